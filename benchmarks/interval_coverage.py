@@ -15,11 +15,12 @@ from joblib import Parallel, delayed
 from tables import markdown, write_between_marks
 
 import reportgen
+from reportgen.data.sample import BinaryResponse, Response, Sample
 from reportgen.models.stored import read_stored
 from reportgen.outcomes import BINARY, CONTINUOUS, SURVIVAL
-from reportgen.sample import BinaryResponse, Response, Sample, SurvivalResponse
+from reportgen.outcomes.survival.response import SurvivalResponse
+from reportgen.results.json import results_json
 from reportgen.validation.workers import quiet_arithmetic
-from reportgen.writers.json import results_json
 
 PARAMETERS, POPULATION, CUTOFF = 8, 100_000, 0.3
 EVENTS_PER_PARAMETER = (5, 10, 50)

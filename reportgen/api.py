@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import speaking
-from reportgen.inputs import Inputs
-from reportgen.report import Report
+from reportgen.report.finished import Report
 from reportgen.running import Options, run_study
-from reportgen.settings import fit_study, score_study
-from reportgen.study_file import read_study
+from reportgen.study.file import read_study
+from reportgen.study.inputs import Inputs
+from reportgen.study.settings import fit_study, score_study
 
 if TYPE_CHECKING:
     from reportgen.audit.verification import Verification

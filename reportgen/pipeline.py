@@ -3,20 +3,25 @@
 import datetime
 from dataclasses import replace
 
+from reportgen.analyses.analysis import Analysis
 from reportgen.analyses.criteria import check_criteria, verdicts
-from reportgen.analysis import Analysis
-from reportgen.audit.provenance import provenance, sealed
-from reportgen.building import Candidate
 from reportgen.data.samples import Samples, applies, make_samples
 from reportgen.data.table import Table
 from reportgen.data.tables import check_mentioned, read_table, reading_findings, spelt_alike
 from reportgen.errors import InputError, setting
 from reportgen.findings import with_evidence, with_findings
-from reportgen.inputs import Inputs
 from reportgen.measures.catalogue import ADJUSTED_R2, AIC, BIC, INSTABILITY, LOG_LIKELIHOOD
-from reportgen.outcomes import outcome_type
-from reportgen.results import DEVELOPMENT, Input, OutcomeSummary, Results
-from reportgen.study import Study, base_name
+from reportgen.models.building import Candidate
+from reportgen.outcomes import learn_outcome
+from reportgen.prose.findings import with_sentences
+from reportgen.prose.speaker import Prose
+from reportgen.results.outcome import OutcomeSummary
+from reportgen.results.provenance import Input
+from reportgen.results.seal import provenance, sealed
+from reportgen.results.tables import Results
+from reportgen.study.inputs import Inputs
+from reportgen.study.schema import Study, base_name
+from reportgen.study.validation_methods import DEVELOPMENT
 from reportgen.validation.plan import Plan, make_plan
 from reportgen.validation.workers import Workers, quiet_arithmetic
 
@@ -24,8 +29,10 @@ from reportgen.validation.workers import Workers, quiet_arithmetic
 def compute(study: Study, inputs: Inputs, workers: Workers, date: datetime.date) -> Results:
     with quiet_arithmetic():
         candidates, tables = _read(study, inputs)
-        samples = make_samples(study, [each.needs for each in candidates], tables, inputs.frames)
-        plan = make_plan(study, outcome_type(samples.coding), samples)
+        outcome, coding = learn_outcome(study.outcome, list(tables.values()))
+        needs = [each.needs for each in candidates]
+        samples = make_samples(study, needs, tables, inputs.frames, coding, outcome.read_response)
+        plan = make_plan(study, outcome, samples)
         for candidate in candidates:
             candidate.check(plan.outcome, samples.coding)
         check_criteria(
@@ -35,7 +42,8 @@ def compute(study: Study, inputs: Inputs, workers: Workers, date: datetime.date)
         del tables  # the samples keep what is needed
         results = Analysis.fit(study, plan, samples, candidates, workers).results(results)
         results = with_findings(with_evidence(results))
-        return sealed(results.plus(verdicts(study, results)))
+        results = results.plus(verdicts(study, results))
+    return sealed(with_sentences(Prose(results, inputs.templates(study))))
 
 
 def _read(study: Study, inputs: Inputs) -> tuple[list[Candidate], dict[str, Table]]:
@@ -71,6 +79,7 @@ def _opening(
     ]
     summary = OutcomeSummary(
         type=outcome.name,
+        traits=outcome.traits,
         column=study.outcome.column,
         event=coding.event,
         time=study.outcome.time,

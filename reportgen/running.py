@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from reportgen import limits
 from reportgen.errors import InputError, setting
-from reportgen.inputs import Inputs
-from reportgen.report import Report
-from reportgen.study import Study
+from reportgen.report.finished import Report
+from reportgen.study.inputs import Inputs
+from reportgen.study.schema import Study
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from reportgen.results.judgements import Finding
+from reportgen.results.models import Coefficient
+
 NO_RESAMPLING = {"bootstrap": 0, "folds": 0, "split": 0}
 
 
@@ -40,8 +43,8 @@ def value(report, sample, name, model="model", **where):
 
 
 def coefficients(report, model="model"):
-    return {row.term: row.estimate for row in report.results.rows("coefficients", model=model)}
+    return {row.term: row.estimate for row in report.results.rows(Coefficient, model=model)}
 
 
 def codes(report, **where):
-    return {finding.code for finding in report.results.rows("findings", **where)}
+    return {finding.code for finding in report.results.rows(Finding, **where)}

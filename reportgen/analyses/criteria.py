@@ -6,8 +6,11 @@ from typing import Any
 from reportgen.data.groups import parts
 from reportgen.data.samples import Samples
 from reportgen.errors import InputError, listing, nearest
-from reportgen.results import DEVELOPMENT, INTERNAL, LEAVE_CLUSTER_OUT, POOLED, Results, Verdict
-from reportgen.study import Criterion, Study
+from reportgen.results.judgements import Verdict
+from reportgen.results.performance import Difference, Estimate
+from reportgen.results.tables import Results
+from reportgen.study.schema import Criterion, Study
+from reportgen.study.validation_methods import DEVELOPMENT, INTERNAL, LEAVE_CLUSTER_OUT, POOLED
 from reportgen.validation.plan import Plan
 
 
@@ -65,9 +68,9 @@ def verdicts(study: Study, results: Results) -> Iterator[Verdict]:
         stated: dict[str, Any] = criterion.model_dump() | {"model": study.model_of(criterion)}
         wanted = {key: stated[key] for key in ("model", "sample", "at", "group")} | {"name": criterion.measure}
         found = (
-            results.rows("differences", against=criterion.against, **wanted)
+            results.rows(Difference, against=criterion.against, **wanted)
             if criterion.against
-            else results.rows("measures", **wanted)
+            else results.rows(Estimate, **wanted)
         )
         values: dict[str, Any] = {
             key: getattr(found[0], key) if found else None for key in ("estimate", "lower", "upper")

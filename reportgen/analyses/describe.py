@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.groups import level_codes
+from reportgen.data.sample import Predictions, Sample
 from reportgen.formula.levels import is_identifier
+from reportgen.kernels.arrays import Array
 from reportgen.outcomes import OutcomeType
-from reportgen.results import Characteristic, SampleSummary, Shift
-from reportgen.sample import Predictions, Sample
-from reportgen.stats.arrays import Array
+from reportgen.results.samples import Characteristic, SampleSummary, Shift
 
 _FEW_VALUES = 2  # a number column with no more values is described as a factor
 

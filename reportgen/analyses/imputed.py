@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.data.sample import Sample
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Purpose, Units
 from reportgen.models.base import Learner, Model
 from reportgen.models.formula_model import FormulaLearner
 from reportgen.models.reporting import coefficient
-from reportgen.results import Coefficient
-from reportgen.sample import Sample
-from reportgen.stats.arrays import Array
-from reportgen.stats.draws import Purpose, Units
+from reportgen.results.models import Coefficient
 from reportgen.validation.workers import Workers, blocks
 
 RESAMPLES = 400

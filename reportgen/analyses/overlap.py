@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from reportgen.formatting import count, number, percent
-from reportgen.results import Finding
-from reportgen.sample import Predictions, Sample
-from reportgen.stats.intervals import wilson
+from reportgen.data.sample import Predictions, Sample
+from reportgen.kernels.intervals import wilson
+from reportgen.prose.formatting import count, number, percent
+from reportgen.results.judgements import Finding
 
 
 def _pattern_counts(sample: Sample, columns: Sequence[str], time: str | None) -> pd.Series:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.data.sample import Sample
+from reportgen.kernels.arrays import Array
 from reportgen.measures import plots
 from reportgen.models.base import Model
 from reportgen.models.formula_model import FormulaPredictor
-from reportgen.results import CurvePoint
-from reportgen.sample import Sample
-from reportgen.stats.arrays import Array
+from reportgen.results.performance import CurvePoint
 from reportgen.validation.performance import curve_points
 
 _NAMES = {1: ["All"], 2: ["Lower risk", "Higher risk"], 3: ["Low risk", "Middle risk", "High risk"]}

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.data.sample import Sample
+from reportgen.kernels.sample_size import Needed
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
 from reportgen.outcomes import OutcomeType
-from reportgen.results import Results, SampleSize
-from reportgen.sample import Sample
-from reportgen.stats.sample_size import Needed
+from reportgen.results.analyses import SampleSize
+from reportgen.results.performance import Estimate
+from reportgen.results.tables import Results
 
 
 def _rows(model: str, sample: Sample, needed: Needed) -> Iterator[SampleSize]:
@@ -29,5 +31,5 @@ def for_development(outcome: OutcomeType, sample: Sample, model: Model) -> Itera
 def for_validation(
     outcome: OutcomeType, sample: Sample, model: str, evaluation: Evaluation, results: Results
 ) -> Iterator[SampleSize]:
-    estimates = {row.name: row for row in results.rows("measures", model=model, sample=sample.name, group=None)}
+    estimates = {row.name: row for row in results.rows(Estimate, model=model, sample=sample.name, group=None)}
     return _rows(model, sample, outcome.validation_size(evaluation, estimates))

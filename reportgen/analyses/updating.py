@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import InputError
+from reportgen.kernels.arrays import remaining_sum
+from reportgen.kernels.distributions import TestValue, chi_squared_test, f_test
+from reportgen.kernels.inference import Inference
+from reportgen.kernels.newton import Problem
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
 from reportgen.models.fixed import Recalibrated
-from reportgen.results import Coefficient, ModelSummary, Test, Update
-from reportgen.stats.arrays import remaining_sum
-from reportgen.stats.distributions import TestValue, chi_squared_test, f_test
-from reportgen.stats.inference import Inference
-from reportgen.stats.newton import Problem
+from reportgen.results.analyses import Update
+from reportgen.results.models import Coefficient, ModelSummary
+from reportgen.results.performance import HypothesisTest
 
 STEPS: tuple[Any, ...] = ("original", "new-intercept", "recalibrated", "refitted")
 LEVEL = 0.05
@@ -63,6 +65,8 @@ def updates(
         predictor = Recalibrated(evaluation.link, model.predictor, intercept, slope)
         yield ModelSummary(
             name=name,
+            role="update",
+            parent=model.name,
             method="updated",
             source=model.name,
             fixed=True,
@@ -83,7 +87,9 @@ def updates(
         tests[0] = evaluation.recalibration.tests()["calibration"]
     chosen = next((step for step, test in enumerate(tests) if test.p_value >= LEVEL), len(tests))
     for step, test in zip(STEPS, tests, strict=False):
-        yield Test(model=model.name, sample=sample, name=f"update_{step}", against=names[len(tests)], **vars(test))
+        yield HypothesisTest(
+            model=model.name, sample=sample, name=f"update_{step}", against=names[len(tests)], **vars(test)
+        )
     for place in range(len(tests) + 1):
         intercept, slope = lines[place]
         yield Update(

@@ -12,14 +12,15 @@ from pydantic import TypeAdapter
 
 from reportgen import limits
 from reportgen.audit.compare import Discrepancy, differing_values
-from reportgen.audit.provenance import results_sha256, run_code, sha256_of
 from reportgen.errors import InputError
-from reportgen.inputs import read_bytes
-from reportgen.results import FORMAT, Provenance
-from reportgen.study import Study, base_name
-from reportgen.study_file import make_study
-from reportgen.writers.attachments import LARGEST, read_attachments
-from reportgen.writers.json import RESULTS_NAME, STUDY_NAME
+from reportgen.report.writers.attachments import LARGEST, read_attachments
+from reportgen.results.json import RESULTS_NAME, STUDY_NAME
+from reportgen.results.provenance import Provenance
+from reportgen.results.seal import results_sha256, run_code, sha256_of
+from reportgen.results.tables import FORMAT
+from reportgen.study.file import make_study
+from reportgen.study.inputs import read_bytes
+from reportgen.study.schema import Study, base_name
 
 _DEEPEST = 100
 
@@ -36,11 +37,10 @@ class Claim:
     def broken_seals(self) -> Iterator[Discrepancy]:
         """Where the report disagrees with itself."""
         stated = self.provenance
-        inputs = [each.sha256 for each in stated.inputs]
         for what, stored, derived in (
             ("SHA-256 of the stored study", stated.study_sha256, sha256_of(stated.study)),
             ("SHA-256 of the stored results", stated.results_sha256, results_sha256(self.content)),
-            ("run code", stated.run_code, run_code(stated.study_sha256, inputs, stated.results_sha256)),
+            ("run code", stated.run_code, run_code(self.content)),
             ("seed", stated.seed, self.study.validation.seed),
         ):
             if stored != derived:

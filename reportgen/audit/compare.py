@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from reportgen.results import Results
+from reportgen.results.tables import Results
 
 RELATIVE, ROUNDING = 1e-6, 1e-10
 _LARGEST, _SMALLEST, _LONGEST_SHOWN = 1e308, 1e-300, 280

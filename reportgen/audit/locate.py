@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.errors import InputError, setting
-from reportgen.results import Input
+from reportgen.results.provenance import Input
 
 
 @dataclass(frozen=True)

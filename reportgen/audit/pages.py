@@ -7,18 +7,18 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from pathlib import Path
 
-from reportgen import writers
 from reportgen.audit.claim import Claim
 from reportgen.audit.compare import ABSENT, Described, Discrepancy
 from reportgen.audit.printed import Printed, read_printed, squashed
-from reportgen.document import Document
 from reportgen.errors import InputError, listing
-from reportgen.formatting import count
-from reportgen.results import Results
-from reportgen.sections import build_document
-from reportgen.study import Style
-from reportgen.writers.json import Carried
-from reportgen.writers.pdf import require_pango
+from reportgen.prose.formatting import count
+from reportgen.report import writers
+from reportgen.report.document import Document
+from reportgen.report.sections import build_document
+from reportgen.report.writers.pdf import require_pango
+from reportgen.results.json import Carried
+from reportgen.results.tables import Results
+from reportgen.study.schema import Style
 
 _HOUSE_KEYS = {".html": ("templates", "css", "logo"), ".pdf": ("templates", "css", "logo"), ".docx": ("logo",)}
 _NUMBER = re.compile(r"[−-]?\d[\d.,]*")

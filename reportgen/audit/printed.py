@@ -10,10 +10,10 @@ from io import BytesIO
 from typing import Any
 from xml.etree import ElementTree
 
-from reportgen.document import Document
-from reportgen.writers import wording
-from reportgen.writers.attachments import REPORT_BYTES, unpack
-from reportgen.writers.table_layout import set_table
+from reportgen.report.document import Document
+from reportgen.report.writers import wording
+from reportgen.report.writers.attachments import REPORT_BYTES, unpack
+from reportgen.report.writers.table_layout import set_table
 
 _MOST_PAGES, _MARKUP_BYTES = 5_000, 2**26
 _LOGO = "Logo"  # the alternative text of a house logo

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from reportgen.study import Study
-from reportgen.study_file import make_study
+from reportgen.study.file import make_study
+from reportgen.study.schema import Study
 
 _REFERENCE = Path(__file__).with_name("reference")
 _CENTRES = ("cleveland", "hungary", "long_beach", "switzerland")

@@ -3,23 +3,13 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reportgen import writers
 from reportgen.audit.selfcheck import Check, Problem, Qualification
-from reportgen.document import (
-    Cell,
-    Column,
-    Document,
-    Facts,
-    Number,
-    Paragraph,
-    Section,
-    SignOff,
-    Strong,
-    Table,
-)
-from reportgen.formatting import ABSENT, count, sample_name
-from reportgen.study import Style
-from reportgen.writers.json import QUALIFICATION_NAME, Carried
+from reportgen.prose.formatting import ABSENT, count, sample_name
+from reportgen.prose.text import Strong
+from reportgen.report import writers
+from reportgen.report.document import Cell, Column, Document, Facts, Number, Paragraph, Section, SignOff, Table
+from reportgen.results.json import QUALIFICATION_NAME, Carried
+from reportgen.study.schema import Style
 
 _TITLE = "Self-check of a reportgen installation"
 _SCOPE = (

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from reportgen.results import FORMAT, Results
-from reportgen.study import Study
+from reportgen.results.tables import FORMAT, Results
+from reportgen.study.schema import Study
 
 
 class _Generator(GenerateJsonSchema):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from reportgen.audit import problems
 from reportgen.audit.problems import Answer
-from reportgen.audit.provenance import run_code, sha256_of
-from reportgen.inputs import Inputs
-from reportgen.results import FORMAT, Results
+from reportgen.results.seal import sha256_of, short_code
+from reportgen.results.tables import FORMAT, ROW_TYPES, Results
 from reportgen.running import Options, run_study
-from reportgen.study import Study
+from reportgen.study.inputs import Inputs
+from reportgen.study.schema import Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ class Qualification:
 
     @property
     def run_code(self) -> str:
-        return run_code("", (), sha256_of(asdict(self)))
+        return short_code(["", sha256_of(asdict(self))])
 
     def json(self) -> bytes:
         content = {"format": FORMAT, "passed": not self.failed, "run_code": self.run_code, **asdict(self)}
@@ -76,7 +76,7 @@ def _attempt(study: Study, folder: Path, options: Options) -> tuple[Results | No
 
 
 def _check(answer: Answer, results: Results | None) -> Check:
-    rows = results.rows(answer.table, **_place(answer)) if results else []
+    rows = results.rows(ROW_TYPES[answer.table], **_place(answer)) if results else []
     obtained = getattr(rows[0], answer.field) if len(rows) == 1 else None
     passed = obtained is not None and abs(obtained - answer.expected) <= answer.tolerance
     return Check(**vars(answer), obtained=obtained, passed=passed)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from reportgen.audit.compare import Discrepancy
-from reportgen.formatting import count
-from reportgen.terminal import printable
+from reportgen.prose.formatting import count
+from reportgen.report.terminal import printable
 
 _MOST_OF_A_PART, _LONGEST_LINE = 6, 800
 

@@ -12,12 +12,12 @@ from reportgen.audit.locate import Located, locate
 from reportgen.audit.pages import Outcome, Passed, Unchecked, check_pages
 from reportgen.audit.verification import Verification, one_line
 from reportgen.errors import InputError, listing
-from reportgen.formatting import count
-from reportgen.inputs import Inputs
-from reportgen.results import Results
+from reportgen.prose.formatting import count
+from reportgen.results.json import results_dict
+from reportgen.results.tables import Results
 from reportgen.running import Options, run_study
-from reportgen.study import Study
-from reportgen.writers.json import results_dict
+from reportgen.study.inputs import Inputs
+from reportgen.study.schema import Study
 
 
 def verify(path: Path, folder: Path | None, options: Options) -> Verification:

@@ -16,16 +16,16 @@ from reportgen.cli import audit
 from reportgen.cli.flags import flags, read_flags
 from reportgen.cli.shared import INTERRUPTED, NOT_MET, PATH, REFUSED, date_option, jobs_option, output_option
 from reportgen.errors import InputError, speaking
-from reportgen.inputs import Inputs
-from reportgen.report import check_outputs
+from reportgen.report.finished import check_outputs
+from reportgen.report.terminal import printable, summary
+from reportgen.report.writers.output import write_all
+from reportgen.results.json import study_toml
 from reportgen.running import Options, run_study
-from reportgen.settings import FIT_SETTINGS, SCORE_SETTINGS, fit_study, score_study
-from reportgen.study import Study
-from reportgen.study_file import read_study
-from reportgen.terminal import printable, summary
+from reportgen.study.file import read_study
+from reportgen.study.inputs import Inputs
+from reportgen.study.schema import Study
+from reportgen.study.settings import FIT_SETTINGS, SCORE_SETTINGS, fit_study, score_study
 from reportgen.version import VERSION
-from reportgen.writers.json import study_toml
-from reportgen.writers.output import write_all
 
 DEFAULT_OUTPUTS = (Path("report.html"), Path("report.pdf"))
 _RUNNING = (

@@ -7,9 +7,9 @@ import click
 
 from reportgen.cli.shared import NOT_MET, PATH, date_option, jobs_option, output_option
 from reportgen.errors import speaking
+from reportgen.report.terminal import printable
+from reportgen.report.writers.output import check_targets, write_all
 from reportgen.running import Options
-from reportgen.terminal import printable
-from reportgen.writers.output import check_targets, write_all
 
 
 @click.command()

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from reportgen.errors import InputError, setting
-from reportgen.settings import FILE_SETTINGS, HOMES, SECTIONS
-from reportgen.study import Source, Study
+from reportgen.study.schema import Source, Study
+from reportgen.study.settings import FILE_SETTINGS, HOMES, SECTIONS
 
 
 def _typed(text: str) -> Any:
@@ -67,6 +67,7 @@ _REPEATED: dict[str, tuple[Callable[[str, Sequence[str]], Any], str, str | None]
     "labels": (_pairs, "COLUMN=TEXT", "--label"),
     "reference": (_pairs, "COLUMN=LEVEL", None),
     "subgroups": (_names, "COLUMN", "--subgroup"),
+    "as_is": (_names, "COLUMN", None),
     "prediction": (_names, "COLUMN", None),
     "compare": (_names, "METHOD", None),
     "missing_codes": (_codes, "[COLUMN=]CODE,…", "--missing-code"),

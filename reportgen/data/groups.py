@@ -7,10 +7,10 @@ import pandas as pd
 
 from reportgen import limits
 from reportgen.data.outcome import canonical
+from reportgen.data.sample import Response, Sample
 from reportgen.errors import InputError, first_rows, setting
 from reportgen.formula.levels import is_identifier, level_text
-from reportgen.sample import Response, Sample
-from reportgen.stats.arrays import Array
+from reportgen.kernels.arrays import Array
 
 
 @dataclass(frozen=True)

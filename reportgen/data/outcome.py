@@ -1,6 +1,6 @@
 """Code the outcome the same way in every file, or refuse to guess."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
@@ -8,13 +8,13 @@ from operator import attrgetter
 import numpy as np
 import pandas as pd
 
+from reportgen.data.sample import Response
 from reportgen.data.table import Table
 from reportgen.errors import InputError, first_rows, listing, nearest, setting
 from reportgen.formula.levels import TRUTH, level_text
-from reportgen.sample import BinaryResponse, Response, SurvivalResponse
+from reportgen.kernels.follow_up import CENSORED, EVENT
 from reportgen.spelling import folded
-from reportgen.stats.follow_up import CENSORED, EVENT
-from reportgen.study import Outcome
+from reportgen.study.schema import Outcome
 
 _FEW_CODES = 5  # whole numbers with no more values than this could be classes as well as amounts
 _SAME_TIME = 1.5e-8  # times this close, relative to their mean, differ only by rounding (as in R's survival)
@@ -47,12 +47,10 @@ class Coding:
         return {canonical(value) for table in self.statuses for value, status in table.items() if status != EVENT}
 
 
-def learn_coding(outcome: Outcome, tables: Sequence[Table]) -> Coding:
-    kind = outcome.type or _infer_type(outcome, tables)
-    return Coding(kind) if kind == "continuous" else _learn_statuses(outcome, kind, tables)
-
-
-def _infer_type(outcome: Outcome, tables: Sequence[Table]) -> str:
+def type_name(outcome: Outcome, tables: Sequence[Table]) -> str:
+    """As the study gives it, or as the values make plain."""
+    if outcome.type:
+        return outcome.type
     if outcome.time:
         return "survival"
     columns = [table.frame[outcome.column].dropna() for table in tables]
@@ -99,7 +97,7 @@ class _Value:
         return max((rank for rank, matched in enumerate(matches, 1) if matched), default=0)
 
 
-def _learn_statuses(outcome: Outcome, kind: str, tables: Sequence[Table]) -> Coding:
+def learn_coding(outcome: Outcome, kind: str, tables: Sequence[Table]) -> Coding:
     values = [
         _Value(place, raw, rows, table.codes.get(outcome.column, {}).get(raw))
         for place, table in enumerate(tables)
@@ -262,19 +260,24 @@ def follow_up_times(outcome: Outcome, table: Table, frame: pd.DataFrame) -> np.n
     return time
 
 
-def coded(
-    outcome: Outcome, coding: Coding, place: int, table: Table, frame: pd.DataFrame
-) -> tuple[pd.DataFrame, Response]:
-    """The rows, in the order that the outcome needs, and their outcome."""
-    if coding.type == "continuous":
-        return frame, Response(numbers(table, frame, outcome.column, "outcome"))
-    status = np.zeros(len(frame), np.int8)
-    for raw, code in coding.statuses[place].items():
-        status[(frame[outcome.column] == raw).to_numpy()] = code
-    if coding.type == "binary":
-        return frame, BinaryResponse(status.astype(float))
-    time, horizon = follow_up_times(outcome, table, frame), float(outcome.horizon or 0)
-    order = np.argsort(time, kind="stable")
-    time, status = time[order], status[order]
-    by_horizon = ((status == EVENT) & (time <= horizon)).astype(float)
-    return frame.iloc[order], SurvivalResponse(by_horizon, time, status, horizon, 1 + len(coding.competing))
+@dataclass(frozen=True)
+class OutcomeColumns:
+    """The usable rows of one file, from which a type of outcome reads its response."""
+
+    settings: Outcome
+    table: Table
+    frame: pd.DataFrame
+    status_of: Mapping[object, int]
+
+    def amounts(self) -> np.ndarray:
+        return numbers(self.table, self.frame, self.settings.column, "outcome")
+
+    def statuses(self) -> np.ndarray:
+        status = np.zeros(len(self.frame), np.int8)
+        for raw, code in self.status_of.items():
+            status[(self.frame[self.settings.column] == raw).to_numpy()] = code
+        return status
+
+
+# Gives the rows, in the order that the outcome needs, and their outcome.
+ResponseReader = Callable[[OutcomeColumns], tuple[pd.DataFrame, Response]]

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.data.outcome import Coding, canonical, coded, learn_coding, numbers
+from reportgen.data.outcome import Coding, OutcomeColumns, ResponseReader, canonical, numbers
+from reportgen.data.sample import Sample, number_subjects
 from reportgen.data.table import Table
 from reportgen.data.tables import Needs
 from reportgen.errors import InputError, setting
-from reportgen.results import DEVELOPMENT, MissingValues
-from reportgen.sample import Sample, number_subjects
-from reportgen.study import Study
+from reportgen.results.samples import MissingValues
+from reportgen.study.schema import Study
+from reportgen.study.validation_methods import DEVELOPMENT
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,13 @@ def applies(needs: Needs, frame: pd.DataFrame) -> bool:
 
 
 def make_samples(
-    study: Study, needs: Sequence[Needs], tables: Mapping[str, Table], frames: Mapping[str, pd.DataFrame]
+    study: Study,
+    needs: Sequence[Needs],
+    tables: Mapping[str, Table],
+    frames: Mapping[str, pd.DataFrame],
+    coding: Coding,
+    read_response: ResponseReader,
 ) -> Samples:
-    coding = learn_coding(study.outcome, list(tables.values()))
     samples: dict[str, Sample] = {}
     missing: list[MissingValues] = []
     for place, (name, table) in enumerate(tables.items()):
@@ -64,9 +69,11 @@ def make_samples(
             raise _no_rows(study, table, gaps[vital])
         missing += _costs(name, gaps, causes, vital)
         complete = table.frame[causes == 0] if causes.any() else table.frame
-        frame, response = coded(study.outcome, coding, place, table, _with_split_codes(study, table, complete))
+        status_of = coding.statuses[place] if coding.statuses else {}
+        usable = _with_split_codes(study, table, complete)
+        frame, response = read_response(OutcomeColumns(study.outcome, table, usable, status_of))
         subjects = number_subjects(frame[study.data.id].cat.codes.to_numpy()) if study.data.id in frame else None
-        samples[name] = Sample(name, table.name, frame, response, subjects, frames.get(name))
+        samples[name] = Sample(name, table.name, frame, response, subjects, frames.get(name), table.codes)
     return Samples(samples, coding, missing, {name: len(table.frame) for name, table in tables.items()})
 
 

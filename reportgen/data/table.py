@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from reportgen.study import Value
+from reportgen.study.schema import Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +17,17 @@ class Request:
     everything: bool = False  # a formula holds `.`: read all other columns too
     categorical: Collection[str] = ()  # may mix numbers and words, and are then read as levels
     identifiers: Collection[str] = ()  # always levels, exactly as typed but for padding: 007 is not 7
+    as_is: Collection[str] = ()  # read as typed, and never doubted
     missing_codes: Sequence[Value] | Mapping[str, Sequence[Value]] = ()
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that was merged, skipped or doubted in a file. Its values are free of identifiers and paths."""
+
+    case: str  # its sentence is `findings.file_read.CASE`, or for a doubt `findings.doubtful_input.CASE`
+    values: Mapping[str, object] = field(default_factory=dict)
+    doubt: bool = False  # a doubt is a warning, and is always printed in the terminal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,4 +40,4 @@ class Table:
     frame: pd.DataFrame
     codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # labelled columns: label to stored number
     header: Sequence[str] = ()  # the names of all the file's columns, to suggest one for a misspelt name
-    notes: Sequence[str] = ()  # what was merged or skipped, one sentence each, free of identifiers and paths
+    notes: Sequence[Note] = ()

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from reportgen.data.files import read_file, read_frame
-from reportgen.data.table import Request, Table
+from reportgen.data.table import Note, Request, Table
 from reportgen.errors import InputError, listing, nearest, setting
-from reportgen.formatting import sample_name
-from reportgen.inputs import Inputs
-from reportgen.results import DEVELOPMENT, Finding
+from reportgen.prose.formatting import sample_name
+from reportgen.results.judgements import Finding
 from reportgen.spelling import folded
-from reportgen.study import Study
+from reportgen.study.inputs import Inputs
+from reportgen.study.schema import Study
+from reportgen.study.validation_methods import DEVELOPMENT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +63,7 @@ def _request(study: Study, needs: Sequence[Needs], development: bool) -> Request
             *([study.outcome.column] if study.outcome.event is not None else []),
         },
         identifiers=[name for name in as_typed if name == data.id or not everything] + removed,
+        as_is=data.as_is,
         missing_codes=data.missing_codes,
     )
 
@@ -88,11 +90,18 @@ def check_mentioned(study: Study, tables: Mapping[str, Table]) -> None:
             raise InputError(f'There is no column "{column}" in {files}{hint}: correct the name in {setting(key)}.')
 
 
+def _as_finding(sample: str, note: Note) -> Finding:
+    values = {"case": note.case, **note.values}
+    if note.doubt:
+        return Finding(code="doubtful_input", severity="warning", sample=sample, values=values)
+    return Finding(code="file_read", severity="note", sample=sample, values=values)
+
+
 def reading_findings(study: Study, tables: Mapping[str, Table]) -> Iterator[Finding]:
     """What was merged or skipped in each file, and what a file cannot be asked."""
     data = study.data
     for name, table in tables.items():
-        yield from (Finding(code="file_read", severity="note", sample=name, text=note) for note in table.notes)
+        yield from (_as_finding(name, note) for note in table.notes)
         if data.id and data.id not in table.frame:
             text = f'{name} has no column "{data.id}", so each of its rows is taken to be a subject of its own.'
             yield Finding(code="column_absent", severity="warning", sample=name, text=text)
@@ -133,5 +142,7 @@ def _respelt(table: Table, spellings: dict[tuple[str, str], str], skipped: Seque
         wanted = {level: spellings.setdefault((column, folded(level)), level) for level in levels}
         if changed := {level: spelling for level, spelling in wanted.items() if level != spelling}:
             frame = frame.assign(**{column: frame[column].cat.rename_categories(wanted)})
-            notes.append(f'In column "{column}", {listing(changed, 3)} was read as {listing(changed.values(), 3)}.')
+            notes.append(
+                Note("respelt", {"column": column, "spellings": list(changed), "levels": list(changed.values())})
+            )
     return replace(table, frame=frame, notes=notes)

@@ -3,15 +3,9 @@
 from dataclasses import replace
 
 from reportgen.findings import assumptions, data, groups, performance, process, refinement
-from reportgen.results import (
-    APPARENT,
-    BOOTSTRAP,
-    CROSS_VALIDATION,
-    LEAVE_CLUSTER_OUT,
-    SPLIT,
-    ModelSummary,
-    Results,
-)
+from reportgen.results.models import ModelSummary
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, CROSS_VALIDATION, LEAVE_CLUSTER_OUT, SPLIT
 
 _SEVERITIES = ("serious", "warning", "note")
 _RULES = (*performance.RULES, *groups.RULES, *data.RULES, *assumptions.RULES, *refinement.RULES, *process.RULES)
@@ -22,7 +16,7 @@ def with_evidence(results: Results) -> Results:
     external = tuple(results.external_samples)
 
     def judged(model: ModelSummary) -> ModelSummary:
-        if "/" in model.name:
+        if model.parent:
             return model
         internal = _internal_evidence(results, model)
         return replace(model, evidence=external or (internal or APPARENT,), internal_evidence=internal)

@@ -3,8 +3,13 @@
 from collections.abc import Iterator
 
 from reportgen.findings.wording import Judged, in_sample
-from reportgen.formatting import column_label, count, words
-from reportgen.results import APPARENT, DEVELOPMENT, Finding, Results
+from reportgen.prose.formatting import column_label, count, words
+from reportgen.results.judgements import Finding
+from reportgen.results.models import Influence
+from reportgen.results.performance import HypothesisTest
+from reportgen.results.samples import SampleSummary
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import APPARENT, DEVELOPMENT
 
 LEVEL = 0.01  # shared among a model's terms
 LEAST_GAIN = 0.02  # a departure matters if its statistic is this share of the model's own
@@ -21,10 +26,10 @@ _DEPARTURES = {
 
 
 def _departing(judged: Judged, name: str) -> list[str]:
-    tests = [each for each in judged.rows("tests", name=name) if each.group and each.p_value is not None]
+    tests = [each for each in judged.rows(HypothesisTest, name=name) if each.group and each.p_value is not None]
     whole = sum(
         (each.statistic or 0) * (each.df if each.distribution == "F" else 1)
-        for each in judged.rows("tests", name="model")
+        for each in judged.rows(HypothesisTest, name="model")
     )
     return [
         each.group
@@ -38,15 +43,15 @@ def assumptions(results: Results) -> Iterator[Finding]:
         for name, (code, text) in _DEPARTURES.items():
             if terms := [column_label(results, term) for term in _departing(judged, name)]:
                 yield judged.finding(code, "warning", text.format(terms=words(terms), subject=judged.subject))
-        for test in judged.rows("tests", name="constant_variance"):
-            subjects = results.rows("samples", sample=DEVELOPMENT)[0].subjects
+        for test in judged.rows(HypothesisTest, name="constant_variance"):
+            subjects = results.rows(SampleSummary, sample=DEVELOPMENT)[0].subjects
             if test.p_value is not None and test.p_value < LEVEL and test.statistic > LEAST_VARIANCE_SHARE * subjects:
                 text = (
                     f"the errors of {judged.subject} change in size with the prediction, so the coefficients' "
                     "intervals are only approximate."
                 )
                 yield judged.finding("non_constant_variance", "warning", text)
-        for each in results.rows("influence", model=judged.model.name):
+        for each in results.rows(Influence, model=judged.model.name):
             if (each.largest or 0) > LARGE_INFLUENCE:
                 text = (
                     f"one subject alone moves the coefficient of {column_label(results, each.term)} in "

@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 
 from reportgen.findings.wording import in_sample
-from reportgen.formatting import column_label, count, percent, place, sentence, words
-from reportgen.results import DEVELOPMENT, Finding, Results, SampleSummary
+from reportgen.prose.formatting import column_label, count, percent, place, sentence, words
+from reportgen.results.analyses import SampleSize
+from reportgen.results.judgements import Finding
+from reportgen.results.samples import MissingValues, SampleSummary, Shift
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import DEVELOPMENT
 
 MANY_DROPPED = 0.05
 EVENTS_PER_PARAMETER = 10
@@ -27,7 +31,7 @@ def scarcer(results: Results, sample: SampleSummary) -> tuple[int, str]:
 
 def dropped(results: Results) -> Iterator[Finding]:
     for sample in results.samples:
-        gaps = sorted(results.rows("missing", sample=sample.sample), key=lambda each: -each.missing)
+        gaps = sorted(results.rows(MissingValues, sample=sample.sample), key=lambda each: -each.missing)
         if lost := sample.rows - sample.used:
             costs = words(column_label(results, each.column) for each in gaps if each.dropped == each.missing)
             text = (
@@ -59,9 +63,9 @@ def few_for_development(results: Results) -> Iterator[Finding]:
     for judged in in_sample(results, DEVELOPMENT):
         if not (parameters := judged.model.parameters) or judged.model.fixed:
             continue
-        [sample] = results.rows("samples", sample=DEVELOPMENT)
+        [sample] = results.rows(SampleSummary, sample=DEVELOPMENT)
         amount, noun = scarcer(results, sample)
-        needed = max((each.needed or 0 for each in judged.rows("sample_sizes")), default=0)
+        needed = max((each.needed or 0 for each in judged.rows(SampleSize)), default=0)
         riley = f"Riley's criteria ask for {needed:,} subjects, and there are {sample.subjects:,}"
         if amount < EVENTS_PER_PARAMETER * parameters:
             text = (
@@ -99,7 +103,7 @@ def shifted(results: Results) -> Iterator[Finding]:
     for sample in results.samples[1:]:
         limit = SHIFTED_PSI + 9 * (1 / first.subjects + 1 / sample.subjects)
         moved = sorted(
-            (each for each in results.rows("shifts", sample=sample.sample, model=None) if (each.psi or 0) > limit),
+            (each for each in results.rows(Shift, sample=sample.sample, model=None) if (each.psi or 0) > limit),
             key=lambda each: -each.psi,
         )
         if moved:

@@ -7,9 +7,12 @@ from typing import Any
 
 from reportgen.findings.performance import C_DROP, OE_LIMITS, SLOPE_LIMITS
 from reportgen.findings.wording import Judged, evidence, measure_label
-from reportgen.formatting import column_label, number, words
-from reportgen.results import APPARENT, BOOTSTRAP, CROSS_VALIDATION, Finding, Results
-from reportgen.stats.distributions import critical_value
+from reportgen.kernels.distributions import critical_value
+from reportgen.prose.formatting import column_label, number, words
+from reportgen.results.judgements import Finding
+from reportgen.results.performance import Band, Group, Heterogeneity, SubgroupDifference
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, CROSS_VALIDATION
 
 # The least difference from the other levels that matters.
 _MARGINS = {"c": C_DROP, "calibration_slope": 1 - SLOPE_LIMITS[0], "oe_ratio": 0.2}
@@ -24,7 +27,7 @@ def _is_worse(judged: Judged, gap: Any, comparisons: int) -> Any:
     results = judged.results
     own, [group] = (
         results.measure(gap.model, gap.sample, gap.name, None, gap.group),
-        results.rows("groups", sample=gap.sample, group=gap.group),
+        results.rows(Group, sample=gap.sample, group=gap.group),
     )
     smallest = (
         group.rows
@@ -42,8 +45,8 @@ def _is_worse(judged: Judged, gap: Any, comparisons: int) -> Any:
 
 def subgroups(results: Results) -> Iterator[Finding]:
     for judged in (each for each in evidence(results) if each.sample != APPARENT or each.model.fixed):
-        gaps = [each for each in judged.rows("subgroup_differences") if each.name in _MARGINS]
-        columns = {each.group: each for each in results.rows("groups", sample=judged.sample)}
+        gaps = [each for each in judged.rows(SubgroupDifference) if each.name in _MARGINS]
+        columns = {each.group: each for each in results.rows(Group, sample=judged.sample)}
         sizes = Counter((columns[each.group].column, each.name) for each in gaps)
         comparisons = sum(1 if size == 2 else size for size in sizes.values())
         for name, group in columns.items():
@@ -59,12 +62,12 @@ def subgroups(results: Results) -> Iterator[Finding]:
 
 def clusters(results: Results) -> Iterator[Finding]:
     for model in results.own_models:
-        for sample in dict.fromkeys(each.sample for each in results.rows("heterogeneity", model=model.name)):
+        for sample in dict.fromkeys(each.sample for each in results.rows(Heterogeneity, model=model.name)):
             judged = Judged(results, model, sample)
             wide = [
                 f"{measure_label(results, each.name)} from {number(each.prediction_lower, 2)} to "
                 f"{number(each.prediction_upper, 2)}"
-                for each in judged.rows("heterogeneity")
+                for each in judged.rows(Heterogeneity)
                 if each.name in _PREDICTION_WIDTHS
                 and each.prediction_lower is not None
                 and each.prediction_upper is not None
@@ -83,7 +86,7 @@ def bands(results: Results) -> Iterator[Finding]:
     for judged in evidence(results):
         if judged.sample == BOOTSTRAP:  # counts are never corrected
             judged = replace(judged, sample=CROSS_VALIDATION)
-        tested = [each for each in judged.rows("bands") if each.p_value is not None]
+        tested = [each for each in judged.rows(Band) if each.p_value is not None]
         short = [
             f"{each.lower:g} to {each.upper:g} ({each.observed:,.0f} events against {each.expected:,.1f} expected)"
             for each in tested

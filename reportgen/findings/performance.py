@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportgen.findings.wording import Judged, evidence, outcome_spread
-from reportgen.formatting import model_name, threshold_range, words
-from reportgen.results import APPARENT, INTERNAL, Finding, Results
+from reportgen.prose.formatting import model_name, threshold_range, words
+from reportgen.results.judgements import Finding
+from reportgen.results.performance import Benefit, Difference
+from reportgen.results.samples import SampleSummary
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import APPARENT, INTERNAL
 
 # A measure is off if its estimate lies outside these limits and its interval excludes the ideal.
 SLOPE_LIMITS, OE_LIMITS, ICI_LIMIT = (0.8, 1.25), (0.9, 1 / 0.9), 0.05
@@ -117,7 +121,7 @@ def discrimination(results: Results) -> Iterator[Finding]:
         if c.estimate < 0.5 and (c.upper or 0) < 0.5:
             cause = (
                 "check which value is the event, and what the predictions are of"
-                if judged.sample not in INTERNAL[1:]
+                if judged.sample not in list(INTERNAL)[1:]
                 else "it has fitted noise"
             )
             yield judged.finding(
@@ -166,7 +170,7 @@ def benefit(results: Results) -> Iterator[Finding]:
         if judged.sample == APPARENT or not results.curve(judged.model.name, judged.sample, "decision"):
             continue
         yield from _benefit_at_cutoffs(judged)
-        if ranges := sorted(judged.rows("benefits"), key=lambda each: each.lower - each.upper):
+        if ranges := sorted(judged.rows(Benefit), key=lambda each: each.lower - each.upper):
             shown = sorted(ranges[:3], key=lambda each: each.lower)
             span = "thresholds of " + words([*map(threshold_range, shown), *(["others"] if ranges[3:] else [])])
             if not ranges[3:] and shown[-1].upper == results.curve(judged.model.name, judged.sample, "decision")[-1].x:
@@ -187,7 +191,7 @@ def benefit(results: Results) -> Iterator[Finding]:
 def _benefit_at_cutoffs(judged: Judged) -> Iterator[Finding]:
     """Only at cut-offs that the author chose."""
     results = judged.results
-    rate = results.rows("samples", sample="development" if judged.sample in INTERNAL else judged.sample)[0].observed
+    rate = results.rows(SampleSummary, sample="development" if judged.sample in INTERNAL else judged.sample)[0].observed
     harms: list[str] = []
     for cutoff in results.provenance.study["decision"].get("cutoffs") or ():
         row = results.measure(judged.model.name, judged.sample, "net_benefit", cutoff)
@@ -207,7 +211,7 @@ def comparison(results: Results) -> Iterator[Finding]:
     for other in others:
         for sample in other.evidence if other.evidence != (APPARENT,) else first.evidence:
             judged = Judged(results, other, sample)
-            for row in judged.rows("differences", name=name, against=first.name, group=None):
+            for row in judged.rows(Difference, name=name, against=first.name, group=None):
                 if row.lower is not None and row.upper is not None:
                     verdict = (
                         "does better than"

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 
 from reportgen.findings.data import scarcer
 from reportgen.findings.wording import Judged, in_sample, measure_label
-from reportgen.formatting import count, place, sample_name, words
-from reportgen.results import APPARENT, BOOTSTRAP, DEVELOPMENT, INTERNAL, Estimate, Finding, ModelSummary, Results
+from reportgen.prose.formatting import count, place, sample_name, words
+from reportgen.results.judgements import Finding
+from reportgen.results.models import ModelSummary
+from reportgen.results.performance import Estimate, Resampling
+from reportgen.results.samples import SampleSummary
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, DEVELOPMENT, INTERNAL
 
 TROUBLED_SHARE = 0.1
 FEWEST_SIMULATED, FEW_FOR_KS = 5, 80  # events per parameter, and events: see the table of coverage in the docs
@@ -68,7 +73,7 @@ def bootstrap_limits(results: Results) -> Iterator[Finding]:
         return
     for judged in in_sample(results, BOOTSTRAP):
         model = judged.model
-        if not model.fixed and not judged.rows("resampling"):
+        if not model.fixed and not judged.rows(Resampling):
             text = (
                 f"{judged.subject} gets no bootstrap correction: a flexible learner can learn by heart the rows that "
                 "a resample shares with the original data."
@@ -85,7 +90,7 @@ def bootstrap_limits(results: Results) -> Iterator[Finding]:
 
 def _narrow_intervals(results: Results, model: ModelSummary) -> str | None:
     """What the simulations say of this model's internal validation."""
-    amount, noun = scarcer(results, results.rows("samples", sample=DEVELOPMENT)[0])
+    amount, noun = scarcer(results, results.rows(SampleSummary, sample=DEVELOPMENT)[0])
     each = amount / (model.parameters or 1)
     if model.method == "estimator":
         return "its intervals leave out how much the fits differ, and may be too narrow"
@@ -118,7 +123,7 @@ def _lacks(results: Results, row: Estimate) -> str | None:
 
 
 def _cause(results: Results, sample: str, rows: list[Estimate]) -> str:
-    [summary] = results.rows("samples", sample=DEVELOPMENT if sample in INTERNAL else sample)
+    [summary] = results.rows(SampleSummary, sample=DEVELOPMENT if sample in INTERNAL else sample)
     if summary.events == 0 or (summary.events == summary.used and results.outcome.time is None):
         return "all rows have the same outcome"
     if any(row.name == "c" and row.estimate in (0, 1) and row.group is None for row in rows):

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from reportgen.findings.wording import evidence, in_sample, outcome_spread
-from reportgen.formatting import number
-from reportgen.results import BOOTSTRAP, DEVELOPMENT, Finding, Results
+from reportgen.prose.formatting import number
+from reportgen.results.analyses import Update
+from reportgen.results.judgements import Finding
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import BOOTSTRAP, DEVELOPMENT
 
 UNSTABLE = 0.1  # standard deviations of the outcome
 _UPDATES = {
@@ -16,7 +19,7 @@ _UPDATES = {
 
 def updates(results: Results) -> Iterator[Finding]:
     for judged in evidence(results):
-        for update in (each for each in judged.rows("updates", chosen=True) if each.step in _UPDATES):
+        for update in (each for each in judged.rows(Update, chosen=True) if each.step in _UPDATES):
             text = (
                 f"{judged.place} the closed test finds that {_UPDATES[update.step]} fits better than {judged.subject} "
                 "as it is"

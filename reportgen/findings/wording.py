@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.formatting import digits_for, interval, model_name, number, place, sentence
-from reportgen.results import Estimate, Finding, ModelSummary, Results, Severity
+from reportgen.prose.formatting import digits_for, interval, model_name, number, place, sentence
+from reportgen.results.judgements import Finding, Severity
+from reportgen.results.models import ModelSummary
+from reportgen.results.performance import Estimate
+from reportgen.results.samples import Characteristic, SampleSummary
+from reportgen.results.tables import Results
 
 _SHORT = {"calibration_slope": "slope", "calibration_intercept": "intercept", "oe_ratio": "O/E", "c": "c"}
 
@@ -18,9 +22,9 @@ def measure_label(results: Results, name: str) -> str:
 def outcome_spread(results: Results, sample: str) -> float:
     """The outcome's standard deviation."""
     if results.outcome.link != "identity":
-        risk = results.rows("samples", sample=sample)[0].observed
+        risk = results.rows(SampleSummary, sample=sample)[0].observed
         return (risk * (1 - risk)) ** 0.5
-    described = results.rows("characteristics", sample=sample, column=results.outcome.column, level=None)
+    described = results.rows(Characteristic, sample=sample, column=results.outcome.column, level=None)
     return described[0].sd or 0 if described else 0
 
 
@@ -58,7 +62,7 @@ class Judged:
     def quote(self, *rows: Estimate | None) -> str:
         return "; ".join(quoted(self.results, row) for row in rows if row)
 
-    def rows(self, table: str, **wanted: object) -> list[Any]:
+    def rows(self, table: type, **wanted: object) -> list[Any]:
         return self.results.rows(table, model=self.model.name, sample=self.sample, **wanted)
 
     def finding(self, code: str, severity: Severity, text: str) -> Finding:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.measures.binary import Confusion, proportion
+from reportgen.kernels.intervals import EXPLAINED, IDENTITY, LOG, LOGIT, SIGNED_SHARE, Scale
+from reportgen.kernels.statistic import Statistic
+from reportgen.measures.confusion import Confusion, proportion
 from reportgen.measures.measure import CurveMeasure, Measure, centile
-from reportgen.results import Definition
-from reportgen.stats.intervals import EXPLAINED, IDENTITY, LOG, LOGIT, SIGNED_SHARE, Scale
-from reportgen.stats.statistic import Statistic
+from reportgen.results.outcome import Definition
 
 
 def _define(name: str, label: str, meaning: str, role: Any, digits: int | None = 3, **direction: Any) -> Definition:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import special
 
 from reportgen.cached import cached
-from reportgen.stats.arrays import Array
-from reportgen.stats.draws import Purpose, uniform
-from reportgen.stats.inference import design_effect
-from reportgen.stats.lowess import Smoother, bandwidths, lowess
-from reportgen.stats.ranking import Ranking
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Purpose, uniform
+from reportgen.kernels.inference import design_effect
+from reportgen.kernels.lowess import Smoother, bandwidths, lowess
+from reportgen.kernels.ranking import Ranking
 
 NOISE_DRAWS = 400
 _QUANTILE_POINTS, _EVEN_POINTS, _TYPICAL_POINTS = 41, 21, 64

@@ -8,17 +8,17 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from reportgen.cached import cached
+from reportgen.data.sample import Link, Predictions, Response, subset_subjects
+from reportgen.kernels.arrays import Array, sums_between
+from reportgen.kernels.concordance import Concordance
+from reportgen.kernels.distributions import TestValue, z_test
+from reportgen.kernels.intervals import IDENTITY
+from reportgen.kernels.likelihood import Likelihood
+from reportgen.kernels.ranking import Ranking
+from reportgen.kernels.statistic import Statistic
 from reportgen.measures.curve import Curve, bin_edges, lowess_curve, smooth_bins
 from reportgen.measures.pairs import Pairing, shares, shares_with_influence
 from reportgen.measures.recalibration import Recalibration, ScaledLink
-from reportgen.sample import Link, Predictions, Response, subset_subjects
-from reportgen.stats.arrays import Array, sums_between
-from reportgen.stats.concordance import Concordance
-from reportgen.stats.distributions import TestValue, z_test
-from reportgen.stats.intervals import IDENTITY
-from reportgen.stats.likelihood import Likelihood
-from reportgen.stats.ranking import Ranking
-from reportgen.stats.statistic import Statistic
 
 T = TypeVar("T")
 
@@ -113,7 +113,7 @@ class Evaluation(ABC):
     @unweighted
     def ranking(self) -> Ranking:
         predictions = self.predictions
-        return Ranking(predictions.value, predictions.link if predictions.by_link else predictions.value)
+        return Ranking(predictions.value, predictions.link if predictions.linear else predictions.value)
 
     @cached
     def arranged_weights(self) -> Array:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.intervals import IDENTITY, Scale, distance_interval, effective_trials, wilson
+from reportgen.kernels.statistic import ROUNDING, Statistic, Summary
 from reportgen.measures.curve import Curve
-from reportgen.results import Definition
-from reportgen.stats.arrays import Array
-from reportgen.stats.intervals import IDENTITY, Scale, distance_interval, effective_trials, wilson
-from reportgen.stats.statistic import ROUNDING, Statistic, Summary
+from reportgen.results.outcome import Definition
 
 
 class Interval(NamedTuple):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.stats.arrays import Array
-from reportgen.stats.concordance import Concordance
-from reportgen.stats.statistic import Statistic
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.concordance import Concordance
+from reportgen.kernels.statistic import Statistic
 
 
 @dataclass(frozen=True)

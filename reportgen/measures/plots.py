@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from reportgen.kernels.arrays import Array
 from reportgen.measures.curve import Curve
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.risk import RiskEvaluation
-from reportgen.measures.survival import SurvivalEvaluation
-from reportgen.stats.arrays import Array
 
 Points = Iterator[dict[str, Any]]
 _ROC_POINTS, _BINS, SCATTER_POINTS, _LINE_POINTS = 150, 40, 3000, 41
@@ -89,11 +88,6 @@ def distribution(evaluation: Evaluation, groups: dict[str | None, Any] | None = 
 
 def distribution_by_outcome(evaluation: RiskEvaluation) -> Points:
     return distribution(evaluation, {"event": evaluation.cases.is_case, "no event": ~evaluation.cases.is_case})
-
-
-def distribution_by_status(evaluation: SurvivalEvaluation) -> Points:
-    events, lost = evaluation.cases.is_case, evaluation.response.follow_up.losses.ends
-    return distribution(evaluation, {"event": events, "no event": ~events & ~lost, "censored": lost})
 
 
 def round_up(risk: float) -> float:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.stats.arrays import Array
-from reportgen.stats.distributions import TestValue
-from reportgen.stats.inference import Inference
-from reportgen.stats.likelihood import Likelihood
-from reportgen.stats.newton import Problem
-from reportgen.stats.statistic import Statistic
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.distributions import TestValue
+from reportgen.kernels.inference import Inference
+from reportgen.kernels.likelihood import Likelihood
+from reportgen.kernels.newton import Problem
+from reportgen.kernels.statistic import Statistic
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.cached import cached
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.concordance import Concordance, Levels
+from reportgen.kernels.intervals import effective_trials, wilson
+from reportgen.kernels.ranking import Cases, Tally
+from reportgen.kernels.statistic import Statistic
 from reportgen.measures.evaluation import Evaluation, unweighted
 from reportgen.measures.pairs import Pairing, shares_with_influence
-from reportgen.stats.arrays import Array
-from reportgen.stats.concordance import Concordance, Levels
-from reportgen.stats.intervals import effective_trials, wilson
-from reportgen.stats.ranking import Cases, Tally
-from reportgen.stats.statistic import Statistic
 
 Amount = TypeVar("Amount", Array, Statistic)
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from reportgen.results import ModelSummary
-from reportgen.sample import Predictions, Sample
-from reportgen.stats.arrays import Array
-from reportgen.stats.draws import Seed
-from reportgen.stats.inference import Inference
+from reportgen.data.sample import Predictions, Sample
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Seed
+from reportgen.kernels.inference import Inference
+from reportgen.results.models import ModelSummary
 
 
 class Predictor(Protocol):

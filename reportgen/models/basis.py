@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.cached import cached
 from reportgen.errors import InputError, listing
-from reportgen.stats.arrays import Array
+from reportgen.kernels.arrays import Array
 
 _COLLINEAR = 1e-7  # the share of a column's spread that the columns before it leave unexplained, as in R
 _CHUNK = 8192

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.outcome import canonical
+from reportgen.data.sample import LOGIT_LINK, Link, Predictions, Sample
 from reportgen.errors import InputError, listing
+from reportgen.kernels.arrays import Array, members
+from reportgen.kernels.draws import Seed, uniform
 from reportgen.models.base import Refits, Trained
-from reportgen.sample import LOGIT_LINK, Link, Predictions, Sample
-from reportgen.stats.arrays import Array, members
-from reportgen.stats.draws import Seed, uniform
 
 _ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
 _CONSTANTS = {"const", "Intercept"}

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.sample import CLOGLOG_LINK, IDENTITY_LINK, LOGIT_LINK, Link, Predictions, SurvivalResponse
-from reportgen.stats.arrays import Array, combine, combine_exactly
-from reportgen.stats.cox import Cox
-from reportgen.stats.distributions import TestValue, chi_squared_test
-from reportgen.stats.inference import Inference, design_effect
-from reportgen.stats.likelihood import Binomial, Firth, Gaussian, Likelihood
+from reportgen.data.sample import CLOGLOG_LINK, Link, Predictions
+from reportgen.kernels.arrays import Array, combine_exactly
+from reportgen.kernels.distributions import TestValue
+from reportgen.kernels.inference import Inference
+from reportgen.kernels.likelihood import Likelihood
 
 # With competing events the hazards are summed over at most this many stretches of time, each with as many events.
 # Within a stretch the causes are taken to keep their ratio. So a prediction costs the same however many rows were
@@ -90,69 +89,3 @@ class Family:
     def checks(self, fit: Inference, terms: dict[str, Array]) -> list[tuple[str, str | None, TestValue]]:
         """Tests of the model's own assumptions: name, term and result. `terms` holds each term's model columns."""
         return []
-
-
-class Logistic(Family):
-    link, ratio, remedy = LOGIT_LINK, "Odds ratio", "firth"
-
-    def likelihoods(self, response: Any, weights: Array) -> list[Likelihood]:
-        return [Binomial(response.y, weights)]
-
-    def confirm(self, y: Array, design: Array, beta: Array) -> Array:
-        from statsmodels.discrete.discrete_model import Logit
-
-        return Logit(y, design.T, check_rank=False).fit(beta, method="newton", disp=False).params
-
-
-class FirthLogistic(Family):
-    link, ratio = LOGIT_LINK, "Odds ratio"
-
-    def likelihoods(self, response: Any, weights: Array) -> list[Likelihood]:
-        return [Firth(response.y, weights)]
-
-
-class Linear(Family):
-    link = IDENTITY_LINK
-
-    def likelihoods(self, response: Any, weights: Array) -> list[Likelihood]:
-        return [Gaussian(response.y, weights)]
-
-    def confirm(self, y: Array, design: Array, beta: Array) -> Array:
-        from statsmodels.regression.linear_model import OLS
-
-        return OLS(y, design.T, hasconst=True).fit(method="qr").params
-
-    def checks(self, fit: Inference, terms: dict[str, Array]) -> list[tuple[str, str | None, TestValue]]:
-        """Koenker's form of the Breusch-Pagan test, against the fitted values."""
-        squares = np.square(fit.problem.likelihood.residuals(fit.eta)[0])
-        units = len(squares) if fit.subjects is None else fit.subjects.max() + 1
-        return [("constant_variance", None, chi_squared_test(units * np.corrcoef(squares, fit.eta[0])[0, 1] ** 2, 1))]
-
-
-class ProportionalHazards(Family):
-    link, ratio = CLOGLOG_LINK, "Hazard ratio"
-    no_maximum = "the likelihood is monotone in"
-    remedy = "ridge"
-
-    def likelihoods(self, response: SurvivalResponse, weights: Array) -> list[Likelihood]:
-        return [Cox(sets, weights) for sets in response.risk_sets]
-
-    def times(self, response: SurvivalResponse) -> Array:
-        return np.linspace(0, response.horizon, 21)
-
-    def level(self, response: SurvivalResponse, likelihood: Cox, beta: Array, design: Array, stretches: int) -> Array:
-        times = np.array([response.horizon])
-        if response.causes > 1:
-            ended = np.append(response.follow_up.time[response.follow_up.status > 0], times)
-            times = np.unique(ended[np.arange(1, stretches + 1) * (len(ended) - 1) // stretches])
-        return likelihood.log_hazard(combine(beta, design), times)
-
-    def checks(self, fit: Inference, terms: dict[str, Array]) -> list[tuple[str, str | None, TestValue]]:
-        cox: Cox = fit.problem.likelihood  # type: ignore[assignment]
-        design = np.concatenate(list(terms.values()))
-        design -= design.mean(axis=1, keepdims=True)
-        design /= design.std(axis=1, keepdims=True)
-        groups = np.split(np.arange(len(design)), np.cumsum([len(each) for each in terms.values()])[:-1])
-        effect = design_effect(cox.residuals(fit.eta)[0], fit.subjects)
-        tests = cox.proportionality(fit.eta, design[None], [*groups, np.arange(len(design))], effect)
-        return [("proportional_hazards", term, test) for term, test in zip([*terms, None], tests, strict=True)]

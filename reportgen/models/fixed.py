@@ -1,19 +1,19 @@
 """Models made elsewhere: a column of predictions, a published equation, and either after recalibration."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.cached import cached
+from reportgen.data.sample import LOGIT_LINK, Link, Predictions, Sample
 from reportgen.errors import InputError, first_rows, listing, setting
 from reportgen.formula.evaluate import evaluate_equation
 from reportgen.formula.syntax import Expression, parse_equation
+from reportgen.kernels.arrays import Array, expit
 from reportgen.models.base import Predictor
-from reportgen.sample import LOGIT_LINK, Link, Predictions, Sample
-from reportgen.stats.arrays import Array, expit
 
 
 def _from_percent(values: Array) -> Array:
@@ -94,7 +94,8 @@ class Recalibrated:
         return self.base.columns
 
     def predict(self, sample: Sample) -> Predictions:
-        return self.link.from_link(self.intercept + self.slope * self.base.predict(sample).link)
+        base = self.base.predict(sample)
+        return replace(self.link.from_link(self.intercept + self.slope * base.link), linear=base.linear)
 
     def to_dict(self) -> dict[str, Any] | None:
         base = self.base.to_dict()

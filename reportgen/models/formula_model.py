@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.data.sample import Predictions, Sample
 from reportgen.errors import InputError
 from reportgen.formula.design import Design
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Seed
 from reportgen.models.base import Refits, Rule, Trainer
 from reportgen.models.imputation import Imputation, Imputer
-from reportgen.sample import Predictions, Sample
-from reportgen.stats.arrays import Array
-from reportgen.stats.draws import Seed
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import pandas as pd
 from reportgen.cached import cached
 from reportgen.errors import InputError
 from reportgen.formula.levels import level_text
-from reportgen.stats.arrays import Array, gram
+from reportgen.kernels.arrays import Array, gram
 
 _FEW_VALUES = 10
 _RIDGE = 1e-6  # the levels of a factor add up to the intercept, and a level may be absent from a resample

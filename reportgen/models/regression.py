@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from reportgen.cached import cached
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, listing, setting
 from reportgen.formula.design import Design
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Purpose, Seed
+from reportgen.kernels.inference import Inference
+from reportgen.kernels.newton import EXACT, RESAMPLED, Problem, Solution, maximise
+from reportgen.kernels.penalised import INNER_FOLDS, Penalty, fit_penalised
+from reportgen.kernels.selection import Terms, select_backward
 from reportgen.models.base import Refits, Trained
 from reportgen.models.basis import Basis, standardising, whitening
 from reportgen.models.families import COARSE, FINE, Family, LinearRule
 from reportgen.models.reporting import Reporting
-from reportgen.sample import Sample
-from reportgen.stats.arrays import Array
-from reportgen.stats.draws import Purpose, Seed
-from reportgen.stats.inference import Inference
-from reportgen.stats.newton import EXACT, RESAMPLED, Problem, Solution, maximise
-from reportgen.stats.penalised import INNER_FOLDS, Penalty, fit_penalised
-from reportgen.stats.selection import Terms, select_backward
 
 # A refit with separation is redone with a normal prior of this standard deviation on each coefficient: for a 0/1
 # column as it is, for any other per two standard deviations.
@@ -183,7 +183,11 @@ class Regression:
             (time, self._rule(problems, betas, COARSE, horizon=time))
             for time in self.family.times(self.sample.response)[:-1]
         ]
-        facts = {"dropped": reports[0].dropped(), "penalty": strengths[0]}
+        facts = {
+            "dropped": reports[0].dropped(),
+            "penalty": strengths[0],
+            "competing_models": dict(zip(self.causes, self._names[1:], strict=True)),
+        }
         return Trained(
             self._rule(problems, betas, FINE),
             facts,

@@ -9,12 +9,14 @@ import numpy as np
 from reportgen.cached import cached
 from reportgen.formula.design import Design
 from reportgen.formula.splines import harrell_knots, spline_basis
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.distributions import TestValue, critical_value, two_sided
+from reportgen.kernels.inference import Inference
 from reportgen.models.basis import Basis
 from reportgen.models.families import Family
-from reportgen.results import APPARENT, Coefficient, Estimate, Influence, Test
-from reportgen.stats.arrays import Array
-from reportgen.stats.distributions import TestValue, critical_value, two_sided
-from reportgen.stats.inference import Inference
+from reportgen.results.models import Coefficient, Influence
+from reportgen.results.performance import Estimate, HypothesisTest
+from reportgen.study.validation_methods import APPARENT
 
 INFLUENTIAL = 0.5  # standard errors
 _LINEARITY_KNOTS = 4
@@ -68,8 +70,8 @@ class Reporting:
         yield self._influence(errors)
         yield from (self._test(*each) for each in self._tests())
 
-    def _test(self, name: str, term: str | None, value: TestValue) -> Test:
-        return Test(model=self.name, sample=APPARENT, name=name, group=term, **vars(value))
+    def _test(self, name: str, term: str | None, value: TestValue) -> HypothesisTest:
+        return HypothesisTest(model=self.name, sample=APPARENT, name=name, group=term, **vars(value))
 
     def _measures_of_fit(self, coefficients: int) -> Iterator[Estimate]:
         likelihood = self.fit.problem.likelihood

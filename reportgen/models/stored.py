@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from reportgen.data.sample import CLOGLOG_LINK, IDENTITY_LINK, LOGIT_LINK, Link
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.formula.design import Design
 from reportgen.models import imputation
@@ -14,9 +15,8 @@ from reportgen.models.families import LinearRule
 from reportgen.models.fixed import Column, Equation, Recalibrated
 from reportgen.models.formula_model import FormulaPredictor
 from reportgen.models.tree import LEAF, TreeRule
-from reportgen.results import FORMAT
-from reportgen.sample import CLOGLOG_LINK, IDENTITY_LINK, LOGIT_LINK, Link
-from reportgen.study import Probability
+from reportgen.results.tables import FORMAT
+from reportgen.study.schema import Probability
 
 _LINKS = {link.name: link for link in (IDENTITY_LINK, LOGIT_LINK, CLOGLOG_LINK)}
 

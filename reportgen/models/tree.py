@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.formatting import number
+from reportgen.data.sample import Link, Predictions, Sample
 from reportgen.formula.design import Design
+from reportgen.kernels.arrays import Array, members
+from reportgen.kernels.draws import Seed
+from reportgen.kernels.penalised import INNER_FOLDS
 from reportgen.models.base import Refits, Trained
-from reportgen.sample import Link, Predictions, Sample
-from reportgen.stats.arrays import Array, members
-from reportgen.stats.draws import Seed
-from reportgen.stats.penalised import INNER_FOLDS
+from reportgen.prose.formatting import number
 
 SMALLEST_LEAF, DEEPEST = 7, 8
 LEAF = -1

@@ -1,11 +1,21 @@
 """The types of outcome. Each is one value that says which models, measures and analyses apply."""
 
-from reportgen.data.outcome import Coding
+from collections.abc import Sequence
+
+from reportgen.data.outcome import Coding, learn_coding, type_name
+from reportgen.data.table import Table
 from reportgen.outcomes.base import OutcomeType
 from reportgen.outcomes.binary import BINARY
 from reportgen.outcomes.continuous import CONTINUOUS
 from reportgen.outcomes.survival import COMPETING, SURVIVAL
+from reportgen.study.schema import Outcome
+
+_TYPES = {each.name: each for each in (BINARY, CONTINUOUS, SURVIVAL)}
 
 
-def outcome_type(coding: Coding) -> OutcomeType:
-    return COMPETING if coding.competing else {each.name: each for each in (BINARY, CONTINUOUS, SURVIVAL)}[coding.type]
+def learn_outcome(settings: Outcome, tables: Sequence[Table]) -> tuple[OutcomeType, Coding]:
+    """The type of the outcome, and what its values mean in each file."""
+    outcome = COMPETING if settings.competing else _TYPES[type_name(settings, tables)]
+    if outcome.traits.has_events:
+        return outcome, learn_coding(settings, outcome.name, tables)
+    return outcome, Coding(outcome.name)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from reportgen.data.outcome import ResponseReader
+from reportgen.data.sample import Link, Sample
+from reportgen.kernels.sample_size import Needed
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.measure import CurveMeasure, Measure
 from reportgen.models.families import Family
-from reportgen.results import Estimate
-from reportgen.sample import Link, Sample
-from reportgen.stats.sample_size import Needed
+from reportgen.results.outcome import OutcomeTraits
+from reportgen.results.performance import Estimate
 
 Points = Iterable[dict[str, Any]]  # the fields of curve points, or of scatters, less the model and the sample
 
@@ -17,6 +19,8 @@ Points = Iterable[dict[str, Any]]  # the fields of curve points, or of scatters,
 @dataclass(frozen=True, kw_only=True)
 class OutcomeType:
     name: str
+    traits: OutcomeTraits
+    read_response: ResponseReader
     evaluation: type[Evaluation]
     families: Mapping[str, Family]  # by method; the first is the default
     measures: tuple[Measure, ...]

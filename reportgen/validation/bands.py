@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.results import APPARENT, Band
-from reportgen.stats.intervals import jeffreys
+from reportgen.kernels.intervals import jeffreys
+from reportgen.results.performance import Band
+from reportgen.study.validation_methods import APPARENT
 
 
 def band_rows(cuts: Sequence[float], model: str, sample: str, evaluation: Any) -> Iterator[Band]:

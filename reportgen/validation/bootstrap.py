@@ -12,16 +12,17 @@ import numpy as np
 
 from reportgen.cached import cached
 from reportgen.data.groups import Part
+from reportgen.data.sample import Predictions, Response, Sample
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Purpose, Units
+from reportgen.kernels.intervals import effective_trials
+from reportgen.kernels.statistic import Summary
 from reportgen.measures import plots
 from reportgen.measures.catalogue import INSTABILITY
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Learner
-from reportgen.results import BOOTSTRAP, Estimate, Resampling, Scatter
-from reportgen.sample import Predictions, Response, Sample
-from reportgen.stats.arrays import Array
-from reportgen.stats.draws import Purpose, Units
-from reportgen.stats.intervals import effective_trials
-from reportgen.stats.statistic import Summary
+from reportgen.results.performance import Estimate, Resampling, Scatter
+from reportgen.study.validation_methods import BOOTSTRAP
 from reportgen.validation.groups import Assessed
 from reportgen.validation.performance import Assessment, Performance, curve_points
 from reportgen.validation.plan import Key, Plan

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from reportgen.data.groups import Part
-from reportgen.results import APPARENT, POOLED, Estimate, Group, Heterogeneity, SubgroupDifference, Test
-from reportgen.stats.arrays import Array
-from reportgen.stats.distributions import chi_squared_test
-from reportgen.stats.intervals import IDENTITY
-from reportgen.stats.pooling import pool
-from reportgen.stats.statistic import Summary
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.distributions import chi_squared_test
+from reportgen.kernels.intervals import IDENTITY
+from reportgen.kernels.pooling import pool
+from reportgen.kernels.statistic import Summary
+from reportgen.results.performance import Estimate, Group, Heterogeneity, HypothesisTest, SubgroupDifference
+from reportgen.study.validation_methods import APPARENT, POOLED
 from reportgen.validation.performance import Assessment, Evaluations, assess, difference_rows, performance_rows
 from reportgen.validation.plan import Key, Plan
 
@@ -81,7 +82,7 @@ def _contrasts(parts: Sequence[Part], summaries: Sequence[Summary], place: dict[
         )
     test = chi_squared_test(weights @ np.square(values - np.average(values, weights=weights)), len(known) - 1)
     named: dict[str, Any] = {"name": "heterogeneity", "group": f"{parts[0].column}:{place['name']}"}
-    yield Test(**place | named, **vars(test))
+    yield HypothesisTest(**place | named, **vars(test))
 
 
 def _steadied(errors: Array, assessed: Assessed) -> Array:

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.groups import given_folds, given_split, keeping_subjects, level_codes, parts
-from reportgen.formatting import sample_name
+from reportgen.data.sample import Predictions, Response, Sample
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Purpose, Seed
 from reportgen.models.base import Learner
-from reportgen.results import CROSS_VALIDATION, LEAVE_CLUSTER_OUT, SPLIT, Resampling
-from reportgen.sample import Predictions, Response, Sample
-from reportgen.stats.arrays import Array
-from reportgen.stats.draws import Purpose, Seed
-from reportgen.study import Study
+from reportgen.prose.formatting import sample_name
+from reportgen.results.performance import Resampling
+from reportgen.study.schema import Study
+from reportgen.study.validation_methods import CROSS_VALIDATION, LEAVE_CLUSTER_OUT, SPLIT
 from reportgen.validation.plan import Plan
 from reportgen.validation.workers import Workers, blocks
 
@@ -62,6 +63,7 @@ def schemes(study: Study, sample: Sample) -> list[Scheme]:
 class _Block:
     places: Array  # flat, among all repeats
     predicted: Array  # the value and the link there
+    linear: bool
     rescued: int
     failed: int
     on_all_rows: Array | None  # a tree's measures, [fits, keys]
@@ -80,7 +82,9 @@ def _predict_block(learner: Learner, scheme: Scheme, plan: Plan, response: Respo
         everyone = plan.outcome.evaluation(response, refits.predictions, resample_weights=np.ones(held_out.shape))
         measures = np.stack([measure.of(everyone, at).value for measure, at in plan.measured()], axis=1)
     places = repeat[member] * held_out.shape[1] + row
-    return _Block(places, predicted, np.sum(refits.rescued & ~failed), failed.sum(), measures)
+    return _Block(
+        places, predicted, refits.predictions.linear, np.sum(refits.rescued & ~failed), failed.sum(), measures
+    )
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,8 @@ def predict_held_out(
         both = np.full((2, scheme.folds.size), np.nan)
         for block in done:
             both[:, block.places] = block.predicted
-        predictions[name] = Predictions(*both.reshape(2, *scheme.folds.shape))
+        value, link = both.reshape(2, *scheme.folds.shape)
+        predictions[name] = Predictions(value, link, done[0].linear)
         trouble[name] = sum(block.rescued for block in done), sum(block.failed for block in done)
         if measured := [block.on_all_rows for block in done if block.on_all_rows is not None]:
             on_all_rows[name] = np.concatenate(measured)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from reportgen.kernels.distributions import z_test
 from reportgen.measures import plots
 from reportgen.measures.catalogue import C
-from reportgen.results import APPARENT, CROSS_VALIDATION, LEAVE_CLUSTER_OUT, Scatter, Test
-from reportgen.stats.distributions import z_test
+from reportgen.results.performance import HypothesisTest, Scatter
+from reportgen.study.validation_methods import APPARENT, CROSS_VALIDATION, LEAVE_CLUSTER_OUT
 from reportgen.validation.bands import band_rows
 from reportgen.validation.performance import Assessment, Evaluations, curve_points, difference_rows, performance_rows
 from reportgen.validation.plan import Plan
@@ -38,18 +39,20 @@ class Judging:
         if self._independent:
             yield from self._c_differences()
 
-    def _tests(self, model: str) -> Iterator[Test]:
+    def _tests(self, model: str) -> Iterator[HypothesisTest]:
         evaluation = self.evaluations[model][0]
         tests = (
             evaluation.tests() if self._independent else evaluation.apparent_tests() if self.sample == APPARENT else {}
         )
-        return (Test(model=model, sample=self.sample, name=name, **vars(value)) for name, value in tests.items())
+        return (
+            HypothesisTest(model=model, sample=self.sample, name=name, **vars(value)) for name, value in tests.items()
+        )
 
-    def _c_differences(self) -> Iterator[Test]:
+    def _c_differences(self) -> Iterator[HypothesisTest]:
         for (model, against), table in self.assessment.differences.items():
             gap = next(summary for (measure, _), summary in table.items() if measure.name == C.name)
             test = z_test(gap.value / gap.se if gap.value else 0.0)
-            yield Test(model=model, against=against, sample=self.sample, name="c_difference", **vars(test))
+            yield HypothesisTest(model=model, against=against, sample=self.sample, name="c_difference", **vars(test))
 
     def _drawings(self, model: str) -> Iterator[object]:
         """Of the first repeat."""

@@ -4,10 +4,10 @@ from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.data.groups import Part, parts
+from reportgen.data.sample import Predictions, Sample
 from reportgen.models.base import Learner, Model
-from reportgen.results import APPARENT, BOOTSTRAP, LEAVE_CLUSTER_OUT, SPLIT
-from reportgen.sample import Predictions, Sample
-from reportgen.study import Study
+from reportgen.study.schema import Study
+from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, LEAVE_CLUSTER_OUT, SPLIT
 from reportgen.validation.bootstrap import Bootstrap, Task
 from reportgen.validation.groups import Assessed, assess_parts, cluster_rows, subgroup_rows
 from reportgen.validation.held_out import Scheme, predict_held_out, schemes

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.intervals import IDENTITY
+from reportgen.kernels.statistic import Summary, average
 from reportgen.measures import plots
 from reportgen.measures.curve import Curve
 from reportgen.measures.evaluation import Evaluation
-from reportgen.results import Benefit, CurvePoint, Difference, Estimate
-from reportgen.stats.arrays import Array
-from reportgen.stats.intervals import IDENTITY
-from reportgen.stats.statistic import Summary, average
+from reportgen.results.performance import Benefit, CurvePoint, Difference, Estimate
 from reportgen.validation.plan import Key, Pair, Plan
 
 Evaluations = Mapping[str, Sequence[Evaluation]]  # by model, one for each repeat, all on the same rows

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.data.sample import Predictions, Sample
 from reportgen.data.samples import Samples
 from reportgen.errors import InputError
+from reportgen.kernels.arrays import Array
 from reportgen.measures import plots
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.measure import Measure
 from reportgen.outcomes import OutcomeType
-from reportgen.sample import Predictions, Sample
-from reportgen.stats.arrays import Array
-from reportgen.study import Study
+from reportgen.study.schema import Study
 
 _THRESHOLDS = 50
 Key = tuple[Measure, float | None]  # a measure, and its cut-off

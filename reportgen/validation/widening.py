@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.stats.arrays import Array
-from reportgen.stats.statistic import Summary
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.statistic import Summary
 from reportgen.validation.performance import Assessment
 from reportgen.validation.plan import Key
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.audit.provenance import results_sha256, run_code, sha256_of
 from reportgen.cli import main
+from reportgen.results.seal import results_sha256, run_code, sha256_of
 
 SUFFIXES = (".html", ".pdf", ".docx", ".json")
 STUDY = """

@@ -3,7 +3,7 @@ import json
 import pytest
 from audit.support import STUDY, command
 
-from reportgen.analysis import Analysis
+from reportgen.analyses.analysis import Analysis
 
 
 def run(folder, *criteria):

@@ -6,7 +6,7 @@ import pytest
 from audit.support import STUDY, SUFFIXES, write_study
 
 import reportgen
-from reportgen.writers.json import results_json
+from reportgen.results.json import results_json
 
 MODELS = """
 [[model]]

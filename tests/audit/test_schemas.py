@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 import reportgen
 from reportgen.audit.schemas import schema_text
-from reportgen.writers.json import results_json
+from reportgen.results.json import results_json
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted(ROOT.glob("examples/*/study.toml"))

@@ -8,7 +8,7 @@ from audit.support import command
 from pypdf import PdfReader
 
 from reportgen.audit import problems
-from reportgen.stats import draws
+from reportgen.kernels import draws
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ from PIL import Image
 from pypdf import PdfWriter
 
 import reportgen
-from reportgen import formatting
 from reportgen.audit import pages
-from reportgen.document import Column, Document, Figure, Item, Items, Number, References, Section, Table
-from reportgen.figures import draw
-from reportgen.study import Style
-from reportgen.writers import render
+from reportgen.prose import formatting
+from reportgen.report.document import Column, Document, Figure, Item, Items, Number, References, Section, Table
+from reportgen.report.figures import draw
+from reportgen.report.writers import render
+from reportgen.study.schema import Style
 
 DOCUMENTS = (".html", ".pdf", ".docx")
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import reportgen
 from reportgen.audit.compare import Comparison, agree, with_stored_digits
-from reportgen.writers.json import results_dict
+from reportgen.results.json import results_dict
 
 
 def places(found):

@@ -8,7 +8,7 @@ from audit.support import command, edit_results, edit_word, external_c
 
 import reportgen
 from reportgen import InputError
-from reportgen.writers.attachments import LARGEST
+from reportgen.report.writers.attachments import LARGEST
 
 
 def refused(report, words, **options):
@@ -143,6 +143,6 @@ def test_a_document_without_attachments(tmp_path):
     ids=range(3),
 )
 def test_damaged_or_oversized_pages(folder, monkeypatch, part):
-    monkeypatch.setattr("reportgen.writers.render_carrying", lambda *_: b"")
+    monkeypatch.setattr("reportgen.report.writers.render_carrying", lambda *_: b"")
     edit_word(folder / "report.docx", lambda parts: parts.update({"word/footnotes.xml": part}))
     refused(folder / "report.docx", "damaged or too large")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reportgen.stats.draws import Purpose, Units
+from reportgen.kernels.draws import Purpose, Units
 
 HERE = Path(__file__).parent
 RESAMPLES = 12

@@ -6,9 +6,10 @@ import numpy as np
 from reference.studies import DEVELOPMENT, FULL, HORIZON, OUTCOMES, fit
 
 from reportgen import outcomes
-from reportgen.analysis import Analysis
-from reportgen.sample import BinaryResponse, Response, SurvivalResponse
-from reportgen.stats.draws import Purpose
+from reportgen.analyses.analysis import Analysis
+from reportgen.data.sample import BinaryResponse, Response
+from reportgen.kernels.draws import Purpose
+from reportgen.outcomes.survival.response import SurvivalResponse
 
 TYPES = {
     "binary": outcomes.BINARY,

@@ -10,6 +10,7 @@ import pytest
 import tomli_w
 
 import reportgen
+from reportgen.results.tables import ROW_TYPES
 
 FOLDER = Path(__file__).parent
 DEVELOPMENT, EXTERNAL, DRAWS = (pd.read_csv(FOLDER / f"{name}.csv") for name in ("development", "external", "draws"))
@@ -70,7 +71,7 @@ def run(folder, kind, models, data=None, validation=None):
 
 
 def by_name(report, table, **wanted):
-    return {row.name: row for row in report.results.rows(table, **{"group": None} | wanted)}
+    return {row.name: row for row in report.results.rows(ROW_TYPES[table], **{"group": None} | wanted)}
 
 
 def column(rows, field):

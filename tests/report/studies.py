@@ -9,8 +9,8 @@ import pandas as pd
 import tomli_w
 
 import reportgen
-from reportgen.document import Number, RowGroup, Table, flatten
-from reportgen.sections import build_document
+from reportgen.report.document import Number, RowGroup, Table, flatten
+from reportgen.report.sections import build_document
 
 AWKWARD = "<script>{{ 7*7 }} $x_1$ Zürich 北京"
 QUICK = {"bootstrap": 20, "folds": 3}

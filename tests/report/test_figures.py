@@ -5,7 +5,7 @@ from matplotlib.text import Text
 from report.studies import document, report, run, subjects
 
 from reportgen import InputError
-from reportgen.figures import render, style
+from reportgen.report.figures import render, style
 
 
 def key(figure):

@@ -10,13 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report.studies import AWKWARD, STUDIES, document, prose, report, table
 
-from reportgen.about import About
-from reportgen.document import Equation, Items, Number, Paragraph, Ref, spans
-from reportgen.leading_findings import leading_findings
-from reportgen.results import Finding
-from reportgen.sections import build_document
-from reportgen.sections.checklist import ENTRIES
-from reportgen.sections.equations import significant
+from reportgen.prose.text import Ref, spans
+from reportgen.report.document import Equation, Items, Number, Paragraph
+from reportgen.report.leading import leading_findings
+from reportgen.report.sections import build_document
+from reportgen.report.sections.checklist import ENTRIES
+from reportgen.report.sections.equations import significant
+from reportgen.results.judgements import Finding
+from reportgen.results.models import Coefficient
+from reportgen.study.about import About
 
 VERDICTS = ("miscalibrated", "calibration_close", "carries_over", "calibration_inconclusive")
 
@@ -68,7 +70,7 @@ def test_page_one_says_when_nothing_was_validated():
 
 
 def test_page_one_has_each_samples_calibration_verdict_and_the_criteria():
-    findings, said = report("crowded").results.rows("findings", model="core"), prose("crowded")
+    findings, said = report("crowded").results.rows(Finding, model="core"), prose("crowded")
     verdicts = [each.text.replace("\xa0", " ") for each in findings if each.code in VERDICTS]
     assert len(verdicts) == 3
     assert all(each in said for each in verdicts)
@@ -111,7 +113,7 @@ def test_numbers_in_equations_keep_five_figures(number):
 
 
 def test_coefficients_are_labelled_ratios():
-    [row] = report("plain").results.rows("coefficients", term="sex[male]")
+    [row] = report("plain").results.rows(Coefficient, term="sex[male]")
     cells = table("plain", "coefficients-1")
     assert value(cells["sex: male"][2].value) == pytest.approx(math.exp(row.estimate), abs=0.005)
     assert "Age (years)" in cells

@@ -12,7 +12,7 @@ from reportgen.data.files.decimal_mark import DecimalMark
 from reportgen.data.files.formats import read_raw
 from reportgen.data.files.stored import read_dataframe
 from reportgen.data.table import Request, Table
-from reportgen.study import Source
+from reportgen.study.schema import Source
 
 
 def read_file(path: Path, source: Source, request: Request) -> Table:

@@ -12,8 +12,8 @@ from reportgen.data.files.faults import Place
 from reportgen.data.files.layout import footer_note
 from reportgen.data.files.missing import MissingCodes
 from reportgen.data.files.raw import Column, RawTable, cell_text
-from reportgen.data.table import Request, Table
-from reportgen.errors import InputError, listing
+from reportgen.data.table import Note, Request, Table
+from reportgen.errors import InputError
 
 _FEWEST_SUMMED = 5
 
@@ -35,7 +35,7 @@ def typed_table(raw: RawTable, request: Request, mark: DecimalMark, sha256: str)
     empty = [name for name, each in typed.items() if name not in named and pd.isna(each.values).all()]
     notes = [*raw.notes, *(note for each in typed.values() for note in each.notes)]
     if empty:
-        notes.append(f"Columns of {raw.name} that have no values were left out: {listing(empty)}.")
+        notes.append(Note("empty_columns", {"file": raw.name, "columns": empty}))
     values = {name: each.values for name, each in typed.items() if name not in empty}
     frame = pd.DataFrame(values, index=raw.rows, copy=False)
     if raw.may_end_in_totals and _ends_in_sums(frame):

@@ -24,10 +24,10 @@ from reportgen.data.files.layout import Layout
 from reportgen.data.files.raw import Column, RawTable, as_texts
 from reportgen.data.files.rows import Profile, Row, keys, may_be_shifted
 from reportgen.data.files.text import open_text
-from reportgen.data.table import Request
+from reportgen.data.table import Note, Request
 from reportgen.errors import InputError, first_rows
 from reportgen.spelling import PADDING
-from reportgen.study import Source
+from reportgen.study.schema import Source
 
 BLOCK_CHARACTERS = 2**19
 _LINE_CHARACTERS = 2**24
@@ -77,7 +77,7 @@ def read_delimited(path: Path, source: Source, request: Request) -> RawTable:
         layout = Layout.of(rows, header_at, request, path.name)
         pieces, notes = _read_body(rows[header_at + 1 :], rows[-1].number + 1, blocks, separator, layout)
     if not source.encoding and not stream.encoding.lower().startswith(("utf", "ascii")):
-        notes.append(f"The encoding of {path.name} was taken to be {stream.encoding}.")
+        notes.append(Note("encoding", {"file": path.name, "encoding": stream.encoding}))
     return RawTable(
         name=path.name,
         rows=np.concatenate([piece.rows for piece in pieces]),

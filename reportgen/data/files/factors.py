@@ -12,7 +12,7 @@ from reportgen.data.files.faults import ERROR_CELL, Place, Words, refuse_error_c
 from reportgen.data.files.missing import MissingCodes
 from reportgen.data.files.numerals import parse_numbers
 from reportgen.data.files.raw import Column, cell_text, texts_of
-from reportgen.errors import listing
+from reportgen.data.table import Note
 from reportgen.spelling import PADDING, level_key, tidy
 
 _BY_BOTH = [("lower", "ascending"), ("typed", "ascending")]
@@ -63,10 +63,7 @@ def factor(words: Words, order: Sequence[str] | None, place: Place) -> tuple[pd.
     values = pd.Categorical.from_codes(_recoded(words.codes, [positions[key] for key in keys]), list(levels.values()))
     spellings = Counter(keys)
     merged = [level for key, level in levels.items() if spellings[key] > 1]
-    note = (
-        f'In column "{place.column}" of {place.file}, spellings that differ only by spacing or letter case were '
-        f"merged into {listing(merged)}."
-    )
+    note = Note("merged_levels", {"file": place.file, "column": place.column, "levels": merged[:6]})
     return values, [note] if merged else []
 
 

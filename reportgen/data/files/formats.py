@@ -11,7 +11,7 @@ from reportgen.data.files.raw import RawTable
 from reportgen.data.files.stored import read_parquet, read_statistical
 from reportgen.data.table import Request
 from reportgen.errors import InputError, listing, nearest, setting
-from reportgen.study import Source
+from reportgen.study.schema import Source
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from reportgen.data.files.header import SEARCHED_ROWS, locate
 from reportgen.data.files.raw import Cells, cell_text
 from reportgen.data.files.rows import Profile, Row, footer_start, keys
-from reportgen.data.table import Request
-from reportgen.errors import first_rows
+from reportgen.data.table import Note, Request
 from reportgen.spelling import level_key
 
 
@@ -61,4 +60,4 @@ class Layout:
 
 
 def footer_note(name: str, rows: Sequence[int]) -> str:
-    return f"Notes or totals under the table in {name} were left out ({first_rows(rows)})."
+    return Note("footer", {"file": name, "rows": sorted(map(int, rows))[:4]})

@@ -13,7 +13,7 @@ import pyarrow as pa
 from reportgen.data.files.header import locate
 from reportgen.data.files.raw import Cells, Column, RawTable, check_size, from_series
 from reportgen.data.table import Request
-from reportgen.study import Source
+from reportgen.study.schema import Source
 
 _TRANSPORT_RECORD = 80
 _READSTAT = {".sav": "read_sav", ".zsav": "read_sav", ".dta": "read_dta", ".sas7bdat": "read_sas7bdat"}

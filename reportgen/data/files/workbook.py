@@ -16,7 +16,7 @@ from reportgen.data.files.rows import Row
 from reportgen.data.table import Request
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.spelling import level_key
-from reportgen.study import Source
+from reportgen.study.schema import Source
 
 
 def read_workbook(path: Path, source: Source, request: Request) -> RawTable:

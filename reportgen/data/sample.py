@@ -1,0 +1,141 @@
+"""The rows that an analysis uses, and predictions for them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from reportgen.cached import cached
+from reportgen.kernels.arrays import Array, cloglog, expit, inverse_cloglog, logit, members
+from reportgen.kernels.concordance import Levels
+from reportgen.kernels.draws import Units
+
+
+@dataclass(frozen=True)
+class Response:
+    """The coded outcome. As it stands, a continuous one."""
+
+    y: Array
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, y=self.y[rows])
+
+    @property
+    def events(self) -> int | None:
+        return None
+
+    @property
+    def scarcer_count(self) -> int:
+        """Of the rows with the event or those without; of all rows, where there is no event."""
+        return len(self.y)
+
+    @property
+    def strata(self) -> Array:
+        """What folds and splits are balanced on. Finer strata would spread each fold's outcomes, and so raise its c."""
+        return (self.y > np.median(self.y)).astype(np.int8)
+
+    def target(self, weights: Array) -> Array:
+        """A value for each row whose mean is the quantity to predict."""
+        return self.y
+
+    @cached
+    def levels(self) -> Levels:
+        """For concordance: a higher level should be predicted lower."""
+        return Levels(np.unique(-self.y, return_inverse=True)[1])
+
+
+class BinaryResponse(Response):
+    """y is 1 for the event and 0 otherwise."""
+
+    @property
+    def events(self) -> int:
+        return int(self.y.sum())
+
+    @property
+    def scarcer_count(self) -> int:
+        return int(min(self.y.sum(), len(self.y) - self.y.sum()))
+
+    @property
+    def strata(self) -> Array:
+        return self.y.astype(np.int8)
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """[B, n] each."""
+
+    value: Array  # the risk, or the expected outcome
+    link: Array  # the same as logit, complementary log-log or unchanged; infinite for a risk of exactly 0 or 1
+    # Whether the link is the model's own linear predictor. It then orders the rows, since risks made from it can
+    # round to the same 1; and for a survival outcome, the model has proportional hazards.
+    linear: bool = True
+
+    def member(self, place: int) -> "Predictions":
+        return self.changed(lambda each: members(each, np.array([place])))
+
+    def take(self, rows: Array) -> "Predictions":
+        return self.changed(lambda each: each.take(rows, axis=1))
+
+    def changed(self, change: Callable[[Array], Array]) -> "Predictions":
+        return replace(self, value=change(self.value), link=change(self.link))
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    forward: Callable[[Array], Array]
+    inverse: Callable[[Array], Array]
+    limits: tuple[float, float]  # of a prediction
+
+    def from_link(self, link: Array) -> Predictions:
+        return Predictions(self.inverse(link), link)
+
+    def from_value(self, value: Array) -> Predictions:
+        return Predictions(value, self.forward(value), linear=False)
+
+    @property
+    def is_risk(self) -> bool:
+        return self.limits == (0, 1)
+
+
+IDENTITY_LINK = Link("identity", np.asarray, np.asarray, (-np.inf, np.inf))
+LOGIT_LINK = Link("logit", logit, expit, (0, 1))
+CLOGLOG_LINK = Link("cloglog", cloglog, inverse_cloglog, (0, 1))
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    where: str  # the file, for messages
+    frame: pd.DataFrame  # the study's columns, with the missing values that imputation is to fill
+    response: Response
+    subjects: Array | None = None  # numbered from 0; None where every row is a subject of its own
+    original: pd.DataFrame | None = None  # a DataFrame as the user passed it; `frame.index` counts its rows from 1
+    codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # labelled columns: label to stored number
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def take(self, rows: Array) -> "Sample":
+        subjects = subset_subjects(self.subjects, rows)
+        return replace(self, frame=self.frame.iloc[rows], response=self.response.take(rows), subjects=subjects)
+
+    @cached
+    def units(self) -> Units:
+        return Units.of(self.response.strata, self.subjects)
+
+    @property
+    def subject_count(self) -> int:
+        return len(self) if self.subjects is None else int(self.subjects.max()) + 1
+
+
+def number_subjects(labels: Array) -> Array | None:
+    """Numbered in order of appearance, so that renaming subjects changes no resample."""
+    subjects, distinct = pd.factorize(labels)
+    return None if len(distinct) == len(labels) else subjects
+
+
+def subset_subjects(subjects: Array | None, rows: Array) -> Array | None:
+    return None if subjects is None else number_subjects(subjects[rows])

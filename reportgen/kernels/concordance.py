@@ -1,0 +1,160 @@
+"""Concordance for an ordered outcome, in O(n log n).
+
+Each row has a whole-number level. Walking down the bits of the levels, every pair of rows with different levels parts
+at exactly one bit; a running sum then counts, for each row with that bit clear, the rows with it set that are predicted
+lower. (It is a wavelet matrix.)
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.cached import cached
+from reportgen.kernels.arrays import Array, flat_index, pick, remaining_sum, running_sum, sum_by
+from reportgen.kernels.ranking import Ranking
+
+_KEPT_CELLS = 2**19  # up to this size, the steps are kept for the next weighting
+# A key holds a row's level, then whether it can be the lower of a pair, then its flat number.
+_ROW_BITS = 32
+_COUNTED = 2 ** (_ROW_BITS - 1)
+
+
+def _partitions(keys: Array, bits: int, all_count: bool) -> Iterator[tuple[Array, Array, Array]]:
+    """For each bit from the top: the keys with it clear, those with it set, and how many set precede each clear."""
+    batch, rows = keys.shape
+    for bit in reversed(range(bits)):
+        is_set = (keys & (1 << (bit + _ROW_BITS))) != 0
+        low_at, high_at = (np.flatnonzero(side).reshape(batch, -1) for side in (~is_set, is_set))
+        low, high = keys.take(low_at), keys.take(high_at)
+        # As flat positions in running sums, which are one longer than the set keys.
+        low_at -= np.arange(low.shape[1])
+        low_at -= np.arange(batch)[:, None] * (rows - high.shape[1] - 1)
+        keys = np.concatenate([low, high], axis=1)
+        if not all_count:
+            counted = np.flatnonzero((low & _COUNTED) != 0).reshape(batch, -1)
+            low, low_at = low.take(counted), low_at.take(counted)
+        yield low, high, low_at
+
+
+@dataclass(frozen=True)
+class Levels:
+    of_row: Array
+    counted: Array | None = None  # the only rows that have a weight as the lower of a pair
+
+    @cached
+    def keys(self) -> Array:
+        return self.of_row << _ROW_BITS | (0 if self.counted is None else self.counted * _COUNTED)
+
+    @cached
+    def bits(self) -> int:
+        return int(self.of_row.max(initial=0)).bit_length()
+
+    @cached
+    def group_starts(self) -> list[Array]:
+        """At each bit, how many set rows precede each clear row's group. No order of the rows changes this."""
+        keys = np.sort(self.keys)[None]
+        return [
+            preceding[0].astype(np.intp if len(self.of_row) < _KEPT_CELLS else np.int32)
+            for _, _, preceding in _partitions(keys, self.bits, self.counted is None)
+        ]
+
+    def weight_above(self, weights: Array) -> Array:
+        """For each row, the weight of all rows at higher levels."""
+        return remaining_sum(sum_by(self.of_row, weights)).take(self.of_row + 1, axis=1)
+
+    @cached
+    def reversed(self) -> "Levels":
+        return Levels(self.of_row.max(initial=0) - self.of_row)
+
+
+@dataclass(frozen=True)
+class Concordance:
+    levels: Levels
+    ranking: Ranking
+
+    @cached
+    def _keys(self) -> Array:
+        """Level and flat row number, by rising prediction; among equal predictions, by rising level."""
+        level, order = self.levels.of_row, self.ranking.order
+        if self.ranking.run_starts is not None:
+            runs = np.cumsum(self.ranking.run_starts, axis=1, dtype=np.int64)
+            order = pick(order, np.argsort(runs << _ROW_BITS | level.take(order), axis=1))
+        return self.levels.keys.take(order) | flat_index(order, len(level))
+
+    def _walk(self) -> Iterator[tuple[Array, Array, Array]]:
+        for low, high, preceding in _partitions(self._keys, self.levels.bits, self.levels.counted is None):
+            yield low & (_COUNTED - 1), high & (_COUNTED - 1), preceding
+
+    @cached
+    def _kept_walk(self) -> list[tuple[Array, Array, Array]]:
+        return list(self._walk())
+
+    def _parts(self, weights: Array) -> Iterator[tuple[Array, Array]]:
+        """Flat rows, each with some of the weight that lies at a higher level and is predicted lower."""
+        steps: Iterable = self._kept_walk if self._keys.size <= _KEPT_CELLS else self._walk()
+        plain = (weights == 1).all()
+        for (low, high, preceding), starts in zip(steps, self.levels.group_starts, strict=True):
+            if plain:  # the running sum is the position
+                part = preceding - np.arange(len(low))[:, None] * (high.shape[1] + 1)
+                part -= starts
+            else:
+                cumulative = np.ascontiguousarray(running_sum(weights.take(high)))
+                part = cumulative.take(preceding)
+                part -= cumulative.take(starts, axis=1)
+            yield low, part
+        if self.ranking.run_starts is not None:
+            rows, level_ends, run_ends = self._ties
+            cumulative = running_sum(weights.take(rows))
+            yield rows, (pick(cumulative, run_ends) - pick(cumulative, level_ends)) / 2
+
+    @cached
+    def _ties(self) -> tuple[Array, Array, Array]:
+        """The rows in order, and between which positions those with an equal prediction and a higher level lie."""
+        keys, run_starts = self._keys, self.ranking.run_starts
+        level_starts = run_starts | (np.diff(keys >> _ROW_BITS, axis=1, prepend=-1) != 0)
+        return keys & (_COUNTED - 1), _next_start(level_starts), _next_start(run_starts)  # type: ignore[arg-type]
+
+    def _full(self, weights: Array) -> Array:
+        return np.ascontiguousarray(np.broadcast_to(weights, self._keys.shape))
+
+    def totals(self, upper: Array, lowers: list[Array]) -> list[Array]:
+        """The weight of pairs in which the row at the higher level is predicted lower, ties counting half.
+
+        A pair weighs the `upper` weight of that row times the weight of the other in each of `lowers`.
+        """
+        full = {id(each): self._full(each) for each in [upper, *lowers]}
+        totals = [np.zeros(len(self._keys)) for _ in lowers]
+        for rows, part in self._parts(full[id(upper)]):
+            for total, lower in zip(totals, lowers, strict=True):
+                total += np.einsum("bn,bn->b", full[id(lower)].take(rows), part)
+        return totals
+
+    def _as_lower(self, upper: Array) -> Array:
+        total = np.zeros(upper.shape[1])
+        for rows, part in self._parts(upper):
+            total[rows[0]] += part[0]
+        return total
+
+    def by_row(self, upper: Array, lowers: list[Array]) -> Iterator[tuple[Array, Array]]:
+        """For a batch of one: the weight of such pairs that each row is in, and of all pairs that it is in."""
+        mirror = Concordance(self.levels.reversed, self.ranking)
+        as_lower, above = self._as_lower(upper), self.levels.weight_above(upper)[0]
+        for lower in lowers:
+            beneath = mirror.levels.weight_above(lower)[0]
+            yield (
+                lower[0] * as_lower + upper[0] * (beneath - mirror._as_lower(lower)),
+                lower[0] * above + upper[0] * beneath,
+            )
+
+    def among(self, rows: Array) -> "Concordance":
+        levels = Levels(np.unique(self.levels.of_row[rows], return_inverse=True)[1])
+        return Concordance(levels, Ranking(self.ranking.values[:, rows], self.ranking.keys[:, rows]))
+
+
+def _next_start(starts: Array) -> Array:
+    """For each position, the first later one that starts a run."""
+    rows = starts.shape[1]
+    candidates = np.full(starts.shape, rows)
+    np.copyto(candidates[:, :-1], np.arange(1, rows), where=starts[:, 1:])
+    return np.minimum.accumulate(candidates[:, ::-1], axis=1)[:, ::-1]

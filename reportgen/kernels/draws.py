@@ -1,0 +1,76 @@
+"""How a seed becomes resamples, folds and splits. This is part of the results format: it must never change.
+
+Only PCG64's raw output is used, since NumPy keeps that stable and does not promise so for its distributions.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from reportgen.kernels.arrays import Array, flat_index
+
+
+class Purpose(IntEnum):
+    FINAL_FIT = 0
+    BOOTSTRAP = 1
+    FOLDS = 2
+    SPLIT = 3
+    CLUSTERS = 4
+    CURVE_NOISE = 5
+
+
+Seed = tuple[int, ...]  # the study's seed, a purpose, then whatever tells one use from another
+
+
+def uniform(seed: Seed, count: int, skip: int = 0) -> Array:
+    """`count` numbers in [0, 1) from a seed's stream, after the first `skip`."""
+    stream = np.random.PCG64(np.random.SeedSequence(seed[0], spawn_key=seed[1:])).advance(skip)
+    raw = stream.random_raw(count)
+    raw >>= np.uint64(11)
+    return raw.view(np.int64) * 2.0**-53
+
+
+@dataclass(frozen=True)
+class Units:
+    """What is drawn: subjects where rows share them, else rows."""
+
+    strata: Array  # of each unit
+    of_row: Array | None
+
+    @classmethod
+    def of(cls, row_strata: Array, subjects: Array | None) -> "Units":
+        if subjects is None:
+            return cls(row_strata, None)
+        strata = np.zeros(subjects.max() + 1, row_strata.dtype)
+        np.maximum.at(strata, subjects, row_strata)
+        return cls(strata, subjects)
+
+    def __len__(self) -> int:
+        return len(self.strata)
+
+    def bootstrap(self, seed: int, resamples: range) -> Array:
+        """How often each row is drawn, [B, n]. Each resample has its own stretch of the stream."""
+        units, batch = len(self), len(resamples)
+        drawn = uniform((seed, Purpose.BOOTSTRAP), batch * units, skip=resamples.start * units)
+        drawn *= units
+        index = flat_index(drawn.astype(np.intp).reshape(batch, units), units)
+        return self._by_row(np.bincount(index.ravel(), minlength=batch * units).reshape(batch, units).astype(float))
+
+    def folds(self, seed: Seed, count: int) -> Array:
+        """Each row's fold: units are dealt out in turn, stratum after stratum."""
+        return self._by_row(self._turns(seed) % count)
+
+    def split(self, seed: Seed, share: float) -> Array:
+        """Whether each row is a test row: an even share of every stratum."""
+        turns = self._turns(seed)
+        return self._by_row(np.floor((turns + 1) * share + 0.5) > np.floor(turns * share + 0.5))
+
+    def _turns(self, seed: Seed) -> Array:
+        order = np.argsort(uniform(seed, len(self)))  # 53 random bits: no ties to speak of
+        turns = np.empty(len(self), np.intp)
+        turns[order[np.argsort(self.strata[order], kind="stable")]] = np.arange(len(self))
+        return turns
+
+    def _by_row(self, values: Array) -> Array:
+        return values if self.of_row is None else values.take(self.of_row, axis=-1)

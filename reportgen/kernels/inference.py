@@ -1,0 +1,124 @@
+"""Variances and tests at the maximum of one likelihood, allowing for rows that share a subject."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.cached import cached
+from reportgen.kernels.arrays import Array, sum_by
+from reportgen.kernels.distributions import TestValue, chi_squared_test, f_test
+from reportgen.kernels.newton import EXACT, RESAMPLED, Problem, maximise
+from reportgen.kernels.statistic import Statistic
+
+
+@dataclass(frozen=True)
+class Inference:
+    problem: Problem
+    beta: Array  # [1, p]; NaN where the maximum does not exist, and then so is everything else
+    subjects: Array | None
+
+    @classmethod
+    def at_maximum(
+        cls, problem: Problem, subjects: Array | None, start: Array | None = None, exact: bool = True
+    ) -> "Inference":
+        return cls(problem, maximise(problem, start, EXACT if exact else RESAMPLED).estimates, subjects)
+
+    @cached
+    def eta(self) -> Array:
+        return self.problem.eta(self.beta)
+
+    @cached
+    def log_likelihood(self) -> float:
+        return self.problem.likelihood.compared(self.eta, self.problem.design)[0]
+
+    @property
+    def residual_df(self) -> float | None:
+        """For t and F; None where the normal distribution applies."""
+        if not self.problem.likelihood.quadratic:
+            return None
+        if self.subjects is not None:
+            return float(self.subjects.max())
+        return self.problem.likelihood.total[0] - self.beta.shape[1]
+
+    @cached
+    def _inverse(self) -> Array:
+        return self.problem.inverse(self.eta)[0][0] + 0 * self.beta.sum()
+
+    @cached
+    def model_covariance(self) -> Array:
+        return self._inverse * self.problem.likelihood.dispersion(self.eta, self.beta.shape[1])
+
+    def influence(self, contrasts: Array) -> Array:
+        """How much each row moves some linear combinations [k, p] of the coefficients, [k, n]."""
+        return self.problem.likelihood.row_scores(self.eta, (contrasts @ self._inverse @ self.problem.design[0])[None])
+
+    def _by_subject(self, influence: Array) -> Array:
+        return influence if self.subjects is None else sum_by(self.subjects, influence)
+
+    def deletion_effects(self, contrasts: Array) -> Array:
+        """How far leaving out each subject moves them, after one Newton step: an outlier hides behind its leverage."""
+        design, own = self.problem.design[0], self.problem.likelihood.row_information(self.eta)
+        leverage = 0 if own is None else own[0] * np.einsum("pn,pn->n", self._inverse @ design, design)
+        influence = self.influence(contrasts)
+        influence /= np.maximum(1 - leverage, 1e-6)
+        return self._by_subject(influence)
+
+    @property
+    def needs_sandwich(self) -> bool:
+        return self.subjects is not None or not self.problem.likelihood.genuine
+
+    @cached
+    def covariance(self) -> Array:
+        if not self.needs_sandwich:
+            return self.model_covariance
+        influence = self._by_subject(self.influence(np.eye(self.beta.size)))
+        return influence @ influence.T
+
+    def statistic(self, contrast: Array) -> Statistic:
+        """A linear combination of the coefficients."""
+        variance = contrast @ self.model_covariance @ contrast if self.problem.likelihood.genuine else None
+        return Statistic(self.beta @ contrast, self.influence(contrast[None])[0], variance, self.residual_df)
+
+    def test(self, contrasts: Array, null_log_likelihood: float, null_beta: Array | float = 0.0) -> TestValue:
+        """That contrasts [df, p] of `beta - null_beta` are zero: a likelihood ratio, or F for least squares.
+
+        With subjects it is divided by the mean design effect (Rao and Scott).
+        """
+        likelihood, df = self.problem.likelihood, len(contrasts)
+        if not np.isfinite(self.covariance).all():
+            return chi_squared_test(np.nan, df)
+        reported = contrasts @ self.covariance @ contrasts.T
+        if not likelihood.genuine:
+            gap = contrasts @ (self.beta[0] - null_beta)
+            return chi_squared_test(gap @ np.linalg.pinv(reported) @ gap, df)
+        effect = 1.0
+        if self.needs_sandwich:
+            effect = np.trace(np.linalg.pinv(contrasts @ self.model_covariance @ contrasts.T) @ reported) / df
+        ratio, rows = 2 * (self.log_likelihood - null_log_likelihood), likelihood.total[0]
+        if self.residual_df is None:
+            return chi_squared_test(ratio / effect, df)
+        return f_test(np.expm1(ratio / rows) * (rows - self.beta.shape[1]) / df / effect, df, self.residual_df)
+
+    def test_adding(self, columns: Array) -> TestValue:
+        """The score test that further columns [df, n] add nothing. It needs no further fit."""
+        likelihood, design = self.problem.likelihood, self.problem.design
+        columns = columns - (columns @ design[0].T / design.shape[2]) @ design[0]  # against cancellation
+        columns -= columns.mean(axis=1, keepdims=True)
+        information = likelihood.information(self.eta, np.concatenate([design, columns[None]], axis=1))[
+            0, -len(columns) :
+        ]
+        mixed, own = np.split(information, [self.beta.size], axis=1)
+        adjusted = (columns - mixed @ self._inverse @ design[0])[None]
+        score = likelihood.residuals(self.eta)[0] @ adjusted[0].T
+        variance = (own - mixed @ self._inverse @ mixed.T) * likelihood.dispersion(self.eta, self.beta.size)
+        if self.subjects is not None:
+            by_subject = sum_by(self.subjects, likelihood.row_scores(self.eta, adjusted))
+            variance = by_subject @ by_subject.T
+        return chi_squared_test(score @ np.linalg.pinv(np.nan_to_num(variance)) @ score, len(columns))
+
+
+def design_effect(residuals: Array, subjects: Array | None) -> float:
+    """By how much rows that share a subject inflate the variance of a sum of residuals."""
+    if subjects is None or not residuals.any():
+        return 1.0
+    return np.square(np.bincount(subjects, residuals)).sum() / np.square(residuals).sum()

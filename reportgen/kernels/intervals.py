@@ -1,0 +1,73 @@
+"""95% intervals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from reportgen.kernels.arrays import Array, logit
+from reportgen.kernels.distributions import Z, critical_value
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A transform on which an estimate is near normal, and the range that it keeps intervals in."""
+
+    forward: Callable
+    back: Callable
+    slope: Callable
+    lowest: float = -np.inf
+    highest: float = np.inf
+
+    def interval(self, estimate: float, se: float, df: float | None = None) -> tuple[float, float]:
+        estimate = np.float64(estimate)
+        centre, reach = self.forward(estimate), critical_value(df) * se * self.slope(estimate)
+        return self.back(centre - reach), self.back(centre + reach)
+
+
+def _same(x: Array) -> Array:
+    return x
+
+
+IDENTITY = Scale(_same, _same, np.ones_like)
+LOG = Scale(np.log, np.exp, np.reciprocal, lowest=0)
+# Not SciPy's functions: they are pickled under whichever module imported them first, which a worker may lack.
+LOGIT = Scale(logit, lambda x: 1 / (1 + np.exp(-x)), lambda x: 1 / (x * (1 - x)), 0, 1)
+SIGNED_SHARE = Scale(np.arctanh, np.tanh, lambda x: 1 / (1 - x * x), -1, 1)
+EXPLAINED = Scale(lambda x: -np.log1p(-x), lambda x: -np.expm1(-x), lambda x: 1 / (1 - x), highest=1)
+
+
+def wilson(share: float, trials: float) -> tuple[float, float]:
+    pull = Z**2 / np.float64(trials)
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max((share + pull / 2 - reach) / (1 + pull), 0), min((share + pull / 2 + reach) / (1 + pull), 1)
+
+
+def effective_trials(share: float, se: float, trials: float, subjects: float) -> float:
+    """The number of independent trials that would give a proportion this standard error (Korn and Graubard)."""
+    return min(share * (1 - share) / se**2, trials) if 0 < share < 1 and se > 0 else subjects
+
+
+def jeffreys(events: float, trials: float, risk: float) -> tuple[float, float, float]:
+    """Jeffreys' interval of a rate, and the one-sided p-value that the rate is no higher than `risk`."""
+    shape = (events + 0.5, trials - events + 0.5)
+    lower, upper = special.betaincinv(*shape, [0.025, 0.975])
+    return lower if events > 0 else 0.0, upper if events < trials else 1.0, special.betainc(*shape, risk)
+
+
+def distance_interval(summary: Callable[[Array], Array], gaps: Array, noise: Array) -> tuple[float, float]:
+    """For a summary of |gaps|, which noise biases upward. `noise` [draws, points] holds draws of the gaps' error.
+
+    The truth is taken to have the shape of the gaps. A size is inside the interval if the observed summary lies in
+    neither 2.5% tail of what that size and the noise would give. So perfect calibration, size 0, can be inside.
+    """
+    observed, typical_noise = summary(np.abs(gaps)), np.median(summary(np.abs(noise)))
+    if not np.isfinite(observed + typical_noise):
+        return np.nan, np.nan
+    shape = gaps / observed if observed > 0 else np.ones_like(gaps)
+    sizes = np.unique(np.append(np.clip(observed + typical_noise * np.linspace(-4, 4, 17), 0, None), 0))
+    drawn = summary(np.abs(sizes[:, None, None] * shape + noise))
+    low, high = np.maximum.accumulate(np.quantile(drawn, [0.025, 0.975], axis=1), axis=1)
+    # A curve closer to the diagonal than noise usually allows gets the upper limit of a typical one.
+    return np.interp(observed, high, sizes), np.interp(max(observed, typical_noise), low, sizes)

@@ -1,0 +1,74 @@
+"""R's `lowess(x, y, iter = 0)`, and a binned form of it that is quick enough for every resample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.cached import cached
+from reportgen.kernels.arrays import Array
+
+_MOST_POINTS = 8192  # with more distinct values, neighbours are merged; that moves the curve by under 1e-5
+
+
+def lowess(x: Array, y: Array, span: float) -> tuple[Array, Array]:
+    """For sorted x: the points at which R fits a local line, and the fits. The curve is straight between them."""
+    anchors = _anchors(x)
+    starts = _run_starts(x)
+    counts = np.diff(starts, append=len(x))
+    means = np.add.reduceat(x, starts) / counts if len(starts) > _MOST_POINTS // 2 else x[starts]
+    smoother = Smoother(anchors, bandwidths(x, anchors, span), means, x[-1] - x[0])
+    return anchors, smoother.fit(counts[None], means[None], np.add.reduceat(y, starts)[None])[0]
+
+
+def _anchors(x: Array) -> Array:
+    """Each is the last value within 1% of the range from the one before, or else the next value."""
+    delta, anchors = 0.01 * (x[-1] - x[0]), [x[0]]
+    while anchors[-1] < x[-1]:
+        following, beyond = x.searchsorted([anchors[-1], anchors[-1] + delta], side="right")
+        anchors.append(x[max(following, beyond - 1)])
+    return np.array(anchors)
+
+
+def _run_starts(x: Array) -> Array:
+    starts = np.flatnonzero(np.diff(x, prepend=-np.inf))
+    if len(starts) <= _MOST_POINTS:
+        return starts
+    even_rows = x[:: len(x) // (_MOST_POINTS // 2)]
+    return np.unique(x.searchsorted(np.append(even_rows, np.linspace(x[0], x[-1], _MOST_POINTS // 2))))
+
+
+def bandwidths(x: Array, points: Array, span: float) -> Array:
+    """The distance from each point to the farthest of its nearest neighbours in sorted x."""
+    near = min(len(x), max(2, int(span * len(x) + 1e-7)))
+    left = np.searchsorted(x[: len(x) - near] + x[near:], 2 * points)
+    return np.maximum(points - x[left], x[left + near - 1] - points)
+
+
+@dataclass(frozen=True)
+class Smoother:
+    """Local lines at fixed points, with fixed tricube weights on fixed bins."""
+
+    points: Array
+    widths: Array
+    centres: Array
+    extent: float
+
+    @cached
+    def _kernel(self) -> Array:
+        ratio = np.abs(self.centres[:, None] - self.points)
+        ratio /= np.maximum(self.widths, np.finfo(float).tiny)
+        kernel = 1 - ratio * ratio * ratio
+        kernel *= kernel * kernel
+        kernel[ratio <= 0.001], kernel[ratio > 0.999] = 1, 0
+        return kernel
+
+    def fit(self, weights: Array, x: Array, y_sums: Array) -> Array:
+        """From each bin's weight, mean x and weighted sum of y, [B, bins], to the fits at the points."""
+        x = x - self.centres[0]
+        total = weights @ self._kernel
+        moments = (weights * x, weights * x * x, y_sums, y_sums * x)
+        mean_x, mean_xx, mean_y, mean_xy = (moment @ self._kernel / total for moment in moments)
+        variance = mean_xx - mean_x**2
+        sloped = (variance > (0.001 * self.extent) ** 2) & (self.widths > 0)
+        slope = np.where(sloped, (mean_xy - mean_x * mean_y) / variance, 0)
+        return mean_y + slope * (self.points - self.centres[0] - mean_x)

@@ -1,0 +1,168 @@
+"""Maximise a batch of likelihoods at once, and tell which of them have no maximum."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.kernels.arrays import Array, combine, members
+from reportgen.kernels.likelihood import Likelihood
+
+# Limits on the Newton decrement, the squared length of the last step in standard errors. That step is still taken.
+EXACT, RESAMPLED = 1e-16, 1e-8
+_QUICK_STEPS, _CAREFUL_STEPS, _HALVINGS = 15, 200, 40
+_SINGULAR = 1e11  # a variance this many times that of a mean marks a column with no information
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The columns of the design must be on a scale near 1."""
+
+    likelihood: Likelihood
+    design: Array  # [B or 1, p, n]
+    offset: Array | None = None
+    penalty: Array | None = None  # [B or 1, p, p]: half this quadratic form is taken off the objective
+    free: Array | None = None  # [B or 1, p]: the other coefficients stay at 0
+
+    def __len__(self) -> int:
+        parts = (self.likelihood.weights, self.design, self.offset, self.penalty, self.free)
+        return max(len(part) for part in parts if part is not None)
+
+    def subset(self, chosen: Array) -> "Problem":
+        parts = {name: getattr(self, name) for name in ("design", "offset", "penalty", "free")}
+        kept = {name: members(part, chosen) for name, part in parts.items() if part is not None}
+        return replace(self, likelihood=self.likelihood.subset(chosen), **kept)
+
+    def eta(self, beta: Array) -> Array:
+        eta = combine(beta, self.design)
+        return eta if self.offset is None else eta + self.offset
+
+    def objective(self, beta: Array) -> Array:
+        value = self.likelihood.objective(self.eta(beta), self.design)
+        return value if self.penalty is None else value - np.vecdot(beta, times(self.penalty, beta)) / 2
+
+    def gradient(self, beta: Array, eta: Array) -> Array:
+        score = self.likelihood.score(eta, self.design)
+        if self.penalty is not None:
+            score = score - times(self.penalty, beta)
+        return score if self.free is None else score * self.free
+
+    def curvature(self, eta: Array, rough: bool = False) -> Array:
+        information = (self.likelihood.rough_information if rough else self.likelihood.information)(eta, self.design)
+        if self.penalty is not None:
+            information = information + self.penalty
+        return information if self.free is None else restrict(information, self.free)
+
+    def inverse(self, eta: Array, rough: bool = False) -> tuple[Array, Array]:
+        """The inverse curvature, and whether it exists."""
+        curvature = np.nan_to_num(self.curvature(eta, rough), nan=0, posinf=0, neginf=0)
+        total = np.maximum(self.likelihood.total, 1)[:, None]
+        # The nudge keeps one singular member from failing the whole batch.
+        scale = np.maximum(total, np.abs(curvature).max(axis=2))[:, :, None]
+        inverse = np.linalg.inv(curvature + 1e-14 * scale * np.eye(curvature.shape[1]))
+        return inverse, (np.abs(np.einsum("bii->bi", inverse)) * total < _SINGULAR).all(axis=1)
+
+
+@dataclass(frozen=True)
+class Solution:
+    beta: Array  # where no maximum exists, the point at which the search gave up
+    exists: Array
+
+    @property
+    def estimates(self) -> Array:
+        return np.where(self.exists[:, None], self.beta, np.nan)
+
+
+def times(matrices: Array, vectors: Array) -> Array:
+    return (matrices @ vectors[:, :, None])[:, :, 0]
+
+
+def restrict(matrices: Array, free: Array) -> Array:
+    """The identity in place of the rows and columns that are not free."""
+    return np.where(free[:, :, None] & free[:, None, :], matrices, np.eye(free.shape[1]))
+
+
+def maximise(problem: Problem, start: Array | None = None, tolerance: float = RESAMPLED) -> Solution:
+    """Quick steps from `start` [B or 1, p]; members that these do not settle start again with safeguards."""
+    if start is None:
+        return _with_line_search(problem, tolerance)
+    beta, exists = _quasi_newton(problem, start if problem.free is None else start * problem.free, tolerance)
+    exists &= problem.likelihood.admits(beta)
+    if not exists.all():
+        again = np.flatnonzero(~exists)
+        careful = _with_line_search(problem.subset(again), tolerance, len(again))
+        beta[again], exists[again] = careful.beta, careful.exists
+    return Solution(beta, exists)
+
+
+def _quasi_newton(problem: Problem, start: Array, tolerance: float) -> tuple[Array, Array]:
+    """One Hessian, then BFGS updates: each further step is two matrix products."""
+    batch, eta = max(len(problem), len(start)), problem.eta(start)
+    gradient, (inverse, hopeful) = problem.gradient(start, eta), problem.inverse(eta, rough=True)
+    beta, gradient, inverse, hopeful = (
+        np.array(np.broadcast_to(each, (batch, *each.shape[1:]))) for each in (start, gradient, inverse, hopeful)
+    )
+    result, settled, place = beta.copy(), np.zeros(batch, bool), np.arange(batch)
+    for _ in range(_QUICK_STEPS):
+        step = times(inverse, gradient)
+        decrement = np.abs(np.vecdot(step, gradient))
+        beta += step
+        done = hopeful & ((decrement < tolerance) | problem.likelihood.quadratic)
+        result[place[done]], settled[place[done]] = beta[done], True
+        hopeful &= ~done & np.isfinite(decrement)
+        if not hopeful.any():
+            break
+        if hopeful.mean() <= 0.5:
+            kept = np.flatnonzero(hopeful)
+            problem = problem.subset(kept)
+            beta, gradient, inverse, step, place, hopeful = (
+                each[kept] for each in (beta, gradient, inverse, step, place, hopeful)
+            )
+        previous, gradient = gradient, problem.gradient(beta, problem.eta(beta))
+        inverse = _bfgs(inverse, step, previous - gradient)
+    return result, settled
+
+
+def _bfgs(inverse: Array, step: Array, change: Array) -> Array:
+    moved, along = times(inverse, change), np.vecdot(step, change)[:, None]
+    correction = (step * (1 + np.vecdot(change, moved)[:, None] / along) / 2 - moved) / along
+    half = correction[:, :, None] * step[:, None, :]
+    return inverse + half + half.swapaxes(1, 2)
+
+
+def _with_line_search(problem: Problem, tolerance: float, batch: int | None = None) -> Solution:
+    """Full Newton steps from zero.
+
+    Near a maximum the decrement falls quadratically. Under separation or a monotone likelihood it only falls by a
+    constant factor a step, however small it is.
+    """
+    batch = batch or len(problem)
+    result, exists, place = np.zeros((batch, problem.design.shape[1])), np.zeros(batch, bool), np.arange(batch)
+    beta, previous = result.copy(), np.full(batch, np.inf)
+    may_diverge = not problem.likelihood.always_finite
+    for _ in range(_CAREFUL_STEPS):
+        eta = problem.eta(beta)
+        gradient, (inverse, regular) = problem.gradient(beta, eta), problem.inverse(eta)
+        step = times(inverse, gradient)
+        decrement = np.abs(np.vecdot(step, gradient))
+        hopeless = ~regular | ~np.isfinite(decrement)
+        hopeless |= may_diverge & (decrement < np.sqrt(tolerance) / 10) & (decrement > previous / 4)
+        done = ~hopeless & ((decrement < tolerance) | problem.likelihood.quadratic)
+        result[place], exists[place] = beta + np.where(done[:, None], step, 0), done
+        kept = np.flatnonzero(~done & ~hopeless)
+        if not len(kept):
+            break
+        if len(kept) < len(place):
+            problem, place = problem.subset(kept), place[kept]
+        beta, previous = _ascend(problem, beta[kept], step[kept]), decrement[kept]
+    return Solution(result, exists & problem.likelihood.admits(result))
+
+
+def _ascend(problem: Problem, beta: Array, step: Array) -> Array:
+    """Halve each step until it loses nothing beyond rounding."""
+    before = problem.objective(beta)
+    for _ in range(_HALVINGS):
+        worse = ~(problem.objective(beta + step) >= before - 1e-12 * np.abs(before))
+        if not worse.any():
+            break
+        step[worse] /= 2
+    return beta + step

@@ -1,0 +1,111 @@
+"""Evaluating risks of a binary outcome."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.cached import cached
+from reportgen.data.sample import LOGIT_LINK
+from reportgen.kernels.arrays import Array, softplus
+from reportgen.kernels.distributions import TestValue, chi_squared_test, z_test
+from reportgen.kernels.inference import design_effect
+from reportgen.kernels.likelihood import Binomial
+from reportgen.kernels.statistic import Statistic
+from reportgen.measures.confusion import Confusion
+from reportgen.measures.evaluation import unweighted
+from reportgen.measures.risk import RiskEvaluation, net_benefit
+
+
+class BinaryEvaluation(RiskEvaluation):
+    link = LOGIT_LINK
+
+    def likelihood(self, weights: Array) -> Binomial:
+        return Binomial(self.response.y, weights)
+
+    @cached
+    def c(self) -> Statistic:
+        area = self.area_under_roc()
+        if area.influence is None:
+            return area
+        # DeLong's divisor is one less than each class; Obuchowski's, one less than the subjects in it.
+        is_case = self.cases.is_case
+        sizes = np.array([self._subjects_among(rows) for rows in (~is_case, is_case)])
+        return replace(area, influence=area.influence * np.where(is_case, *np.sqrt(sizes / (sizes - 1))[::-1]))
+
+    def _subjects_among(self, rows: Array) -> int:
+        return int(np.count_nonzero(rows if self.subjects is None else np.bincount(self.subjects[rows])))
+
+    @unweighted
+    def log_losses(self) -> Array:
+        return softplus(self.predictions.link * (1 - 2 * self.response.y))
+
+    @cached
+    def log_loss(self) -> Statistic:
+        return self.mean(self.log_losses)
+
+    def nagelkerke(self) -> Statistic:
+        rate = self.observed
+        null = rate * rate.log() + (1 - rate) * (1 - rate).log()
+        return (1 - (2 * (self.log_loss + null)).exp()) / (1 - (2 * null).exp())
+
+    @unweighted
+    def risks_of_cases(self) -> Array:
+        return self.predictions.value * self.response.y
+
+    def discrimination_slope(self) -> Statistic:
+        of_cases = self.mean(self.risks_of_cases)
+        return of_cases / self.observed - (self.expected - of_cases) / (1 - self.observed)
+
+    def average_precision(self) -> Statistic:
+        return Statistic(
+            self.tally.average_precision(), self.tally.average_precision_influence() if self.exact else None
+        )
+
+    def kolmogorov_smirnov(self) -> Statistic:
+        below, above = self.tally.gaps()
+        value = np.maximum(below.max(axis=1, initial=0), above.max(axis=1, initial=0))
+        value[self.tally.case_total * self.tally.control_total == 0] = np.nan
+        if not self.exact or np.isnan(value[0]):
+            return Statistic(value)
+        gaps = below if below.max() >= above.max() else above
+        cutoff = self.ranking.sorted[0, self.cases.positions[0, gaps.argmax()]]
+        cells = self.confusion(cutoff if gaps is below else np.nextafter(cutoff, np.inf))
+        return Statistic(value, (cells.tp / (cells.tp + cells.fn) - cells.fp / (cells.fp + cells.tn)).influence)
+
+    def confusion(self, cutoff: float) -> Confusion:
+        """Only the latest is kept: its influence values are four columns."""
+        latest = vars(self).get("_confusion")
+        if latest is None or latest[0] != cutoff:
+            latest = vars(self)["_confusion"] = cutoff, self._count_confusion(cutoff)
+        return latest[1]
+
+    def _count_confusion(self, cutoff: float) -> Confusion:
+        true, false = (each[:, 0] for each in self.positives(np.array([cutoff])))
+        counts = (true, false, self.tally.case_total - true, self.tally.control_total - false)
+        if not self.exact:
+            return Confusion(*map(Statistic, counts))
+        positive, is_case = self.predictions.value[0] >= cutoff, self.cases.is_case
+        cells = (positive & is_case, positive & ~is_case, ~positive & is_case, ~positive & ~is_case)
+        return Confusion(*(Statistic(count, cell.view(np.int8)) for count, cell in zip(counts, cells, strict=True)))
+
+    def net_benefit(self, cutoff: float) -> Statistic:
+        cells = self.confusion(cutoff)
+        return net_benefit(cells.tp, cells.fp, cutoff) / cells.total
+
+    def tests(self) -> dict[str, TestValue]:
+        risk = self.predictions.value[0]
+        terms = (self.response.y - risk) * (1 - 2 * risk)
+        variance = np.square(1 - 2 * risk) @ (risk * (1 - risk)) * design_effect(terms, self.subjects)
+        spiegelhalter = z_test(terms.sum() / np.sqrt(variance))
+        return {**super().tests(), "spiegelhalter": spiegelhalter, "hosmer_lemeshow": self._hosmer_lemeshow(fitted=0)}
+
+    def apparent_tests(self) -> dict[str, TestValue]:
+        return {"hosmer_lemeshow": self._hosmer_lemeshow(fitted=2)}
+
+    def _hosmer_lemeshow(self, fitted: int) -> TestValue:
+        groups, residuals = self.risk_groups(10), self.response.y - self.predictions.value[0]
+        size, expected = np.bincount(groups), np.bincount(groups, self.predictions.value[0])
+        excess = np.bincount(groups, residuals)
+        parts = np.where(excess == 0, 0, excess**2 / (expected * (1 - expected / size)))
+        df = len(size) - fitted
+        return chi_squared_test(parts.sum() / design_effect(residuals, self.subjects) if df > 0 else np.nan, max(df, 0))

@@ -1,0 +1,65 @@
+"""Censored times as an outcome."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from reportgen.cached import cached
+from reportgen.data.outcome import OutcomeColumns, follow_up_times
+from reportgen.data.sample import BinaryResponse
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.concordance import Levels
+from reportgen.kernels.follow_up import EVENT, Censoring, FollowUp, RiskSets
+
+
+@dataclass(frozen=True)
+class SurvivalResponse(BinaryResponse):
+    """Rows sorted by time. y is 1 for the event by the horizon; `status` is 0, 1, or 2 and up for competing events."""
+
+    time: Array
+    status: Array
+    horizon: float
+    causes: int
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, y=self.y[rows], time=self.time[rows], status=self.status[rows])
+
+    @property
+    def events(self) -> int:
+        return int(np.sum(self.status == EVENT))
+
+    @property
+    def strata(self) -> Array:
+        return (self.y * self.causes + self.status).astype(np.int16)
+
+    def target(self, weights: Array) -> Array:
+        return Censoring(self.follow_up, weights[None]).pseudo_values[0]
+
+    @cached
+    def follow_up(self) -> FollowUp:
+        return FollowUp.cut(self.time, self.status, self.horizon)
+
+    @cached
+    def risk_sets(self) -> list[RiskSets]:
+        """Of each cause, over all follow-up."""
+        return [RiskSets(self.time, self.status == cause) for cause in range(EVENT, self.causes + 1)]
+
+    @cached
+    def levels(self) -> Levels:
+        """An event lies below all that are followed longer, or as long without the event."""
+        events = self.follow_up.events
+        return Levels(events.passed - events.ends, events.ends)
+
+
+def read_response(columns: OutcomeColumns) -> tuple[pd.DataFrame, SurvivalResponse]:
+    """The rows in order of time, and their outcome."""
+    horizon = float(columns.settings.horizon or 0)
+    time = follow_up_times(columns.settings, columns.table, columns.frame)
+    order = np.argsort(time, kind="stable")
+    time = time[order]
+    status = columns.statuses()[order]
+    by_horizon = ((status == EVENT) & (time <= horizon)).astype(float)
+    causes = 1 + len(columns.settings.competing)
+    return columns.frame.iloc[order], SurvivalResponse(by_horizon, time, status, horizon, causes)

@@ -1,0 +1,1 @@
+"""Words and numbers as text, the same in findings, tables, figures and the terminal."""

@@ -1,0 +1,1 @@
+"""From results to a document, and from that to bytes."""

@@ -1,0 +1,151 @@
+"""The document's sections and blocks, added to a Word file in order."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+from io import BytesIO
+from typing import assert_never
+
+from docx.document import Document as WordFile
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.shared import Mm, RGBColor
+from docx.text.paragraph import Paragraph
+
+from reportgen.prose.text import Strong
+from reportgen.report import document as model
+from reportgen.report.figures import render
+from reportgen.report.typeface import printable
+from reportgen.report.writers import wording
+from reportgen.report.writers.docx import styles, tables
+from reportgen.report.writers.docx.text import add_caption, add_run, add_text, bookmark, set_style
+from reportgen.report.writers.house import Logo
+from reportgen.report.writers.table_layout import set_table
+
+_PICTURE_DPI = 300
+
+
+@dataclass(frozen=True)
+class Body:
+    word: WordFile
+    document: model.Document
+
+    def fill(self, logo: Logo | None) -> None:
+        self._head(logo)
+        for block in self.document.front:
+            self._block(block)
+        for section in self.document.sections:
+            self._section(section, styles.SECTION_NUMBERING, level=0)
+        for section in self.document.appendices:
+            self._section(section, styles.APPENDIX_NUMBERING, level=0)
+
+    def _line(self, style: str, text: model.Text = ()) -> Paragraph:
+        line = set_style(self.word.add_paragraph(), style)
+        add_text(line, self.document, text)
+        return line
+
+    def _head(self, logo: Logo | None) -> None:
+        if logo:
+            _add_picture(self._line("Normal"), logo.png, logo.width, "Logo", WD_ALIGN_PARAGRAPH.RIGHT)
+        self._line("Report Kind", self.document.kind.upper())
+        self._line("Title", self.document.title)
+        self._line("Subtitle", " · ".join(filter(None, [self.document.byline, wording.long_date(self.document)])))
+
+    def _section(self, section: model.Section, numbering: int, level: int) -> None:
+        heading = self._line(f"Heading {level + 1}")
+        if self.document.front and section in self.document.sections[:1]:
+            heading.paragraph_format.page_break_before = True
+        is_numbered = section.key in self.document.labels
+        styles.set_numbering(heading._p, numbering if is_numbered else styles.NO_NUMBERING, level)
+        with bookmark(heading, self.document, section.key) if is_numbered else nullcontext():
+            add_run(heading, section.heading)
+        for block in section.blocks:
+            self._block(block)
+        for subsection in section.subsections:
+            self._section(subsection, numbering, level + 1)
+
+    def _block(self, block: model.Block) -> None:
+        match block:
+            case model.Paragraph():
+                self._line("Note" if block.small else "Body Text", block.text)
+            case model.Subheading():
+                self._line("Subheading", block.text)
+            case model.Items():
+                self._items(block)
+            case model.Facts():
+                self._facts(block)
+            case model.Table():
+                self._table(block)
+            case model.Figure():
+                self._figure(block, self._line("Figure"), self._line("Caption"))
+            case model.FigurePair():
+                self._pair(block)
+            case model.Equation():
+                for text in block.lines:
+                    self._line("Equation", text)
+            case model.References():
+                for place, (_, entry) in enumerate(block.entries, 1):
+                    self._line("Bibliography", (f"{place}.\t", *model.spans(entry)))
+            case model.SignOff():
+                self._sign_off(block)
+            case _:
+                assert_never(block)
+
+    def _items(self, block: model.Items) -> None:
+        style = "Verdict" if any(item.marker == "inconclusive" for item in block.items) else "Finding"
+        for item in block.items:
+            line = self._line(style if item.marker else "List Bullet")
+            if item.marker:
+                word, colour = wording.MARKERS[item.marker]
+                add_run(line, f"{word}\t", "Strong").font.color.rgb = RGBColor.from_string(colour)
+            add_text(line, self.document, item.text)
+
+    def _facts(self, block: model.Facts) -> None:
+        table = tables.new_table(self.word, (0.25, 0.75) if block.small else (0.2, 0.8), "Layout Table")
+        for name, value in block.pairs:
+            for cell, text in zip(tables.add_row(table, splits=True), (Strong(name), value), strict=True):
+                add_text(tables.first_line(cell, "Table Text" if block.small else "Fact"), self.document, text)
+        self._line("Table End")
+
+    def _table(self, block: model.Table) -> None:
+        first, *others = set_table(block, self.document.plain)
+        add_caption(self._line("Table Caption"), self.document, block.key, block.caption)
+        tables.add_part(self.word, self.document, first, bool(block.notes) and not others)
+        for part in others:
+            self._line("Table Caption", (Strong(f"{self.document.labels[block.key]},"), " continued"))
+            tables.add_part(self.word, self.document, part, bool(block.notes) and part is others[-1])
+        if block.notes:
+            self._line("Note", tuple(span for note in block.notes for span in ("\n", *model.spans(note)))[1:])
+        else:
+            self._line("Table End")
+
+    def _figure(self, figure: model.Figure, place: Paragraph, caption: Paragraph) -> None:
+        png, width = render.png(figure.drawn, _PICTURE_DPI), render.printed_width(figure.drawn)
+        _add_picture(place, png, width, figure.alt, WD_ALIGN_PARAGRAPH.CENTER)
+        add_caption(caption, self.document, figure.key, figure.caption)
+
+    def _pair(self, pair: model.FigurePair) -> None:
+        left, _, right = tables.add_row(tables.new_table(self.word, (0.485, 0.03, 0.485), "Layout Table"))
+        for cell, figure in ((left, pair.left), (right, pair.right)):
+            place = tables.first_line(cell, "Figure")
+            place.paragraph_format.keep_with_next = False  # in a table, it would tie the row to what follows
+            self._figure(figure, place, set_style(cell.add_paragraph(), "Caption"))
+        self._line("Table End")
+
+    def _sign_off(self, block: model.SignOff) -> None:
+        table = tables.new_table(self.word, (0.18, 0.32, 0.32, 0.18), "Layout Table")
+        for cell, heading in zip(tables.add_row(table, header=True), ("", *wording.SIGN_OFF_HEADINGS), strict=True):
+            add_run(tables.first_line(cell, "Table Heading"), heading)
+        for place, role in enumerate(block.roles, 1):
+            cells = tables.add_row(table)
+            line = tables.first_line(cells[0], "Signature Line")
+            line.paragraph_format.keep_with_next = place < len(block.roles)
+            add_run(line, role)
+            for cell in cells:
+                tables.underline(cell)
+        self._line("Table End")
+
+
+def _add_picture(line: Paragraph, png: bytes, width: float, alt: str, alignment: WD_ALIGN_PARAGRAPH) -> None:
+    line.alignment = alignment
+    picture = line.add_run().add_picture(BytesIO(png), width=Mm(width))
+    picture._inline.attrib.update(dict.fromkeys(("distL", "distR"), "0"))  # else LibreOffice adds a margin, and clips
+    picture._inline.docPr.set("descr", printable(alt))

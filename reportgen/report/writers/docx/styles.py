@@ -1,0 +1,129 @@
+"""The Word styles. All of the look is here, so that an author can restyle the file in Word."""
+
+from typing import Any, NamedTuple
+
+from docx.document import Document as WordFile
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt, RGBColor
+
+from reportgen.report.writers.docx.text import element
+from reportgen.report.writers.house import TEXT_WIDTH
+
+FONT = "Arial"  # on every computer that has Word, with digits of equal width
+INK, ACCENT, MUTED = "1B1F24", "14507D", "4A5360"
+SECTION_NUMBERING, APPENDIX_NUMBERING, NO_NUMBERING = 101, 102, 0
+CELL_MARGIN = 1.2  # millimetres
+
+
+class Look(NamedTuple):
+    size: float
+    before: float = 0
+    after: float = 0
+    bold: bool = False
+    colour: str = INK
+    keep_with_next: bool = False
+    hanging: float = 0  # millimetres
+
+
+_PARAGRAPHS = {
+    "Normal": Look(9.5),
+    "Body Text": Look(9.5, after=6),
+    "Report Kind": Look(8, after=2, bold=True, colour=ACCENT),
+    "Title": Look(16, after=3, bold=True),
+    "Subtitle": Look(9.5, after=7, colour=MUTED),
+    "Heading 1": Look(12.5, 16, 5, bold=True, colour=ACCENT, keep_with_next=True),
+    "Heading 2": Look(10.5, 11, 4, bold=True, keep_with_next=True),
+    "Subheading": Look(9.5, 6, 3, bold=True, colour=ACCENT, keep_with_next=True),
+    "List Bullet": Look(9.5, after=3),
+    "Finding": Look(9, after=3, hanging=16),
+    "Verdict": Look(9, after=3, hanging=23),
+    "Fact": Look(9, 1, 1),
+    "Equation": Look(9.5, after=6, hanging=10),
+    "Bibliography": Look(8.5, after=3, hanging=7),
+    "Caption": Look(8.5, 3, 8),
+    "Table Caption": Look(8.5, 9, 4, keep_with_next=True),
+    "Table Text": Look(8, 1.5, 1.5),
+    "Table Interval": Look(8, after=1.5),
+    "Table Heading": Look(8, 2, 2, bold=True, keep_with_next=True),
+    "Note": Look(7.5, 3, 6, colour=MUTED),
+    "Signature Line": Look(8.5, 22, 2),
+    "Table End": Look(4),
+    "Figure": Look(9.5, 3, keep_with_next=True),
+    "Header": Look(8, colour=MUTED),
+    "Footer": Look(8, colour=MUTED),
+}
+
+
+def define_styles(word: WordFile) -> None:
+    for name, look in _PARAGRAPHS.items():
+        _define_paragraph(word, name, look)
+    word.styles["Table Caption"].base_style = word.styles["Caption"]
+    word.styles["Body Text"].paragraph_format.line_spacing = 1.12
+    word.styles["Table Interval"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    word.styles["Footer"].paragraph_format.tab_stops.add_tab_stop(Mm(TEXT_WIDTH), WD_TAB_ALIGNMENT.RIGHT)
+    word.styles.add_style("Code", WD_STYLE_TYPE.CHARACTER).font.color.rgb = RGBColor.from_string("3A4350")
+    word.styles.add_style("Interval", WD_STYLE_TYPE.CHARACTER).font.color.rgb = RGBColor.from_string(MUTED)
+    word.styles.add_style("Citation", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    _define_table(word, "Report Table", rules=("top", "bottom"))
+    _define_table(word, "Layout Table", rules=())
+    _define_numbering(word, SECTION_NUMBERING, "decimal", "%1")
+    _define_numbering(word, APPENDIX_NUMBERING, "upperLetter", "Appendix %1")
+    for level in (0, 1):
+        set_numbering(word.styles[f"Heading {level + 1}"].element, SECTION_NUMBERING, level)
+    _modernise(word)
+
+
+def set_numbering(paragraph_or_style: Any, numbering: int, level: int) -> None:
+    properties = paragraph_or_style.get_or_add_pPr().get_or_add_numPr()
+    properties.get_or_add_ilvl().val = level
+    properties.get_or_add_numId().val = numbering
+
+
+def rule(side: str, eighths: int) -> Any:
+    return element(side, val="single", sz=eighths, space=0, color=INK)
+
+
+def _define_paragraph(word: WordFile, name: str, look: Look) -> None:
+    styles = word.styles
+    style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+    if name != "List Bullet":  # it keeps its bullet
+        style.element._remove_pPr()
+    style.element._remove_rPr()
+    font, layout = style.font, style.paragraph_format
+    font.name, font.size, font.bold = FONT, Pt(look.size), look.bold
+    font.color.rgb = RGBColor.from_string(look.colour)
+    layout.space_before, layout.space_after, layout.line_spacing = Pt(look.before), Pt(look.after), 1.0
+    layout.keep_with_next, layout.widow_control = look.keep_with_next, True
+    if look.hanging:
+        layout.left_indent, layout.first_line_indent = Mm(look.hanging), Mm(-look.hanging)
+    if name.startswith("Heading"):
+        style.element.pPr.append(element("outlineLvl", val=int(name[-1]) - 1))
+
+
+def _define_table(word: WordFile, name: str, rules: tuple[str, ...]) -> None:
+    margins = (element(side, w=Mm(CELL_MARGIN).twips if rules else 0, type="dxa") for side in ("left", "right"))
+    borders = element("tblBorders", *(rule(side, 8) for side in rules))
+    style = word.styles.add_style(name, WD_STYLE_TYPE.TABLE)
+    style.element.append(element("tblPr", borders, element("tblCellMar", *margins)))
+
+
+def _define_numbering(word: WordFile, numbering: int, numerals: str, pattern: str) -> None:
+    definitions = word.part.numbering_part.element
+    levels = (_level(0, numerals, pattern), _level(1, "decimal", "%1.%2"))
+    definitions.insert(0, element("abstractNum", *levels, abstractNumId=numbering))
+    definitions.append(element("num", element("abstractNumId", val=numbering), numId=numbering))
+
+
+def _level(level: int, numerals: str, pattern: str) -> Any:
+    settings = {"start": 1, "numFmt": numerals, "suff": "space", "lvlText": pattern}
+    return element("lvl", *(element(name, val=value) for name, value in settings.items()), ilvl=level)
+
+
+def _modernise(word: WordFile) -> None:
+    """British spelling, and no compatibility mode."""
+    for language in word.styles.element.xpath("w:docDefaults//w:lang"):
+        language.set(qn("w:val"), "en-GB")
+    for mode in word.settings.element.xpath("w:compat/w:compatSetting[@w:name='compatibilityMode']"):
+        mode.set(qn("w:val"), "15")

@@ -1,0 +1,185 @@
+"""Fit a table to the text width, the same way in every format.
+
+Widths are in digits: all digits are equally wide, so padding by them lines numbers up on the decimal point.
+The widths of other characters are estimates, which only decide where text wraps.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, groupby
+
+from reportgen.prose.text import Text
+from reportgen.report.document import Cell, Column, Number, RowGroup, Table
+
+LINE = 112.0  # the digits that fit in the text width
+_PADDING, _INDENT = 2.2, 2.0
+_LONGEST_WORD, _NARROWEST_TEXT, _WIDEST_HEADING = 26.0, 20.0, 24.0
+_SHORT_TABLE = 10  # rows; a longer table may run over a page break
+_WHOLE_PART = re.compile(r"[^\d]*[\d,]*")
+
+
+@dataclass(frozen=True)
+class SetColumn:
+    """A column with its measurements."""
+
+    column: Column
+    least: float  # any narrower, and a number or a word would not fit
+    most: float  # any wider would save no line
+    whole: float  # the widest part of a number before its decimal point
+    fraction: float  # the widest part from the point on
+    numbers: float  # the width of the numbers as a block, with any intervals beside them
+    share: float = 0.0  # of the table's width
+
+    def start(self, number: Number) -> float:
+        """How far left of the column's middle this number starts."""
+        return self.numbers / 2 - self.whole + _parts(number.value)[0]
+
+    def gap(self, number: Number) -> float:
+        """The room after this value that lines its interval up with the others."""
+        return self.fraction - _parts(number.value)[1]
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: tuple[Cell, ...]
+    indented: bool
+
+
+@dataclass(frozen=True)
+class Part:
+    """A table, or as many of its columns as fit, with its labels repeated."""
+
+    columns: tuple[SetColumn, ...]
+    rows: tuple[Row | RowGroup, ...]
+    stacked: bool  # intervals stand under their values
+
+    @property
+    def spanners(self) -> list[tuple[str, int]]:
+        return spanners([each.column for each in self.columns])
+
+    @property
+    def least_width(self) -> float:
+        """The narrowest that the table can be with these shares; on a narrower screen it scrolls."""
+        return max(each.least / each.share for each in self.columns)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether keeping it on one page leaves only a small gap on the page before."""
+        lines = len(self.rows) * (2 if self.stacked or sum(each.most for each in self.columns) > 1.3 * LINE else 1)
+        return lines <= _SHORT_TABLE
+
+
+def set_table(table: Table, plain: Callable[[Text], str]) -> list[Part]:
+    rows = grouped_rows(table)
+    beside = _measure(table, rows, plain, stacked=False)
+    under = beside if _fit(beside) else _measure(table, rows, plain, stacked=True)
+    groups = _split(under)
+    stacked = not all(_fit([beside[place] for place in places]) for places in groups)
+    columns = under if stacked else beside
+    return [
+        Part(_share_out([columns[place] for place in places]), tuple(_pick(row, places) for row in rows), stacked)
+        for places in groups
+    ]
+
+
+def grouped_rows(table: Table) -> list[Row | RowGroup]:
+    """The rows, each knowing whether it stands under a subheading."""
+    rows: list[Row | RowGroup] = []
+    indented = False
+    for row in table.rows:
+        if isinstance(row, RowGroup):
+            indented = bool(row.heading)
+            rows += [row] if indented else []
+        else:
+            rows.append(Row(row + ("",) * (len(table.columns) - len(row)), indented))
+    return rows
+
+
+def spanners(columns: Sequence[Column]) -> list[tuple[str, int]]:
+    """The upper row of headings, each with the columns that it spans; empty if there is no such row."""
+    runs = [(heading, len(list(run))) for heading, run in groupby(column.spanner for column in columns)]
+    return runs if any(heading for heading, _ in runs) else []
+
+
+def width(text: str) -> float:
+    return sum(map(_character_width, text))
+
+
+@cache
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 2.0
+    known = {" ": 0.4, ".,:;ijlI'": 0.5, "()[]-/tfr": 0.65, "%mwMW": 1.66, "0123456789−+<>–aceksvxyz": 1.0}
+    return next((size for each, size in known.items() if character in each), 1.25 if character.isupper() else 1.1)
+
+
+def split_at_point(value: str) -> tuple[str, str]:
+    """What stands before the decimal point, or before where it would be, and the rest."""
+    point = next(_WHOLE_PART.finditer(value)).end()
+    return value[:point], value[point:]
+
+
+def _parts(value: str) -> tuple[float, float]:
+    whole, fraction = split_at_point(value)
+    return width(whole), width(fraction)
+
+
+def _measure(table: Table, rows: list[Row | RowGroup], plain: Callable[[Text], str], stacked: bool) -> list[SetColumn]:
+    body = [row for row in rows if isinstance(row, Row)]
+    measured = []
+    for place, column in enumerate(table.columns):
+        cells = [row.cells[place] for row in body]
+        numbers = [cell for cell in cells if isinstance(cell, Number)]
+        texts = [plain(cell) for cell in cells if not isinstance(cell, Number)]
+        indent = _INDENT if place == 0 and any(row.indented for row in body) else 0.0
+        measured.append(_measure_column(column, numbers, texts, _PADDING + indent, stacked))
+    return measured
+
+
+def _measure_column(column: Column, numbers: list[Number], texts: list[str], room: float, stacked: bool) -> SetColumn:
+    whole, fraction = map(max, zip((0.0, 0.0), *(_parts(each.value) for each in numbers), strict=True))
+    interval = max((width(f" ({each.interval})") for each in numbers if each.interval), default=0.0)
+    block = whole + fraction + (0 if stacked else interval)
+    text = max(map(width, texts), default=0.0)
+    word = max((width(word) for each in (column.heading, *texts) for word in each.split()), default=0.0)
+    least = max(block, interval, min(word * 1.05, _LONGEST_WORD), min(text, _NARROWEST_TEXT))
+    most = max(least, text, min(width(column.heading) * 1.05, _WIDEST_HEADING))
+    return SetColumn(column, least + room, most + room, whole, fraction, block)
+
+
+def _fit(columns: list[SetColumn]) -> bool:
+    return sum(each.least for each in columns) <= LINE
+
+
+def _split(columns: list[SetColumn]) -> list[list[int]]:
+    """The columns of each part: as few parts as will fit, evenly filled, each led by the labels.
+
+    Up to three columns under one spanner stay together.
+    """
+    labels = [0, 1] if len(columns) > 2 and columns[1].column.align == "left" else [0]
+    others = range(len(labels), len(columns))
+    runs = [list(run) for _, run in groupby(others, lambda place: columns[place].column.spanner or place)]
+    units = [unit for run in runs for unit in ([run] if len(run) <= 3 else [[place] for place in run])]
+    parts = [labels]
+    for count in range(1, len(units) + 1):
+        size = -(-len(units) // count)
+        parts = [[*labels, *chain(*units[start : start + size])] for start in range(0, len(units), size)]
+        if all(_fit([columns[place] for place in places]) for places in parts):
+            break
+    return parts
+
+
+def _share_out(columns: list[SetColumn]) -> tuple[SetColumn, ...]:
+    """Give each column what it needs, and the spare room first to those whose text would wrap."""
+    spare = max(0.0, LINE - sum(each.least for each in columns))
+    wanted = sum(each.most - each.least for each in columns)
+    granted, rest = min(1.0, spare / wanted) if wanted else 0.0, max(0.0, spare - wanted) / len(columns)
+    widths = [each.least + granted * (each.most - each.least) + rest for each in columns]
+    return tuple(replace(each, share=size / sum(widths)) for each, size in zip(columns, widths, strict=True))
+
+
+def _pick(row: Row | RowGroup, places: list[int]) -> Row | RowGroup:
+    return row if isinstance(row, RowGroup) else Row(tuple(row.cells[place] for place in places), row.indented)

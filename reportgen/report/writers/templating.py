@@ -1,0 +1,47 @@
+"""Jinja, with the house's templates in front of ours and all of them in a sandbox."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jinja2 import BaseLoader, ChoiceLoader, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from reportgen.errors import InputError
+from reportgen.report.document import Figure
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """A matplotlib figure can write files, so no template gets hold of one."""
+        is_drawing = isinstance(obj, Figure) and attr in ("draw", "drawn")
+        return not is_drawing and super().is_safe_attribute(obj, attr, value)
+
+
+def environment(overrides: Path | None, **options: Any) -> ImmutableSandboxedEnvironment:
+    """A template in `overrides` takes the place of ours, which stays within reach as "reportgen/NAME"."""
+    ours = PackageLoader("reportgen.templates", "")
+    theirs: list[BaseLoader] = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
+    loader = ChoiceLoader([*theirs, ours, PrefixLoader({"reportgen": ours})])
+    return _Sandbox(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, **options)
+
+
+@contextmanager
+def refusing_faults(overrides: Path | None) -> Iterator[None]:
+    """Turn a fault in one of the house's templates into a refusal that names its file and line."""
+    try:
+        yield
+    except Exception as error:
+        if overrides is None or isinstance(error, InputError):
+            raise
+        fault = f"{_place(error, overrides)} failed: {str(error).rstrip('.')}"
+        raise InputError(f"{fault}; correct it, or remove it to use the built-in one.") from error
+
+
+def _place(error: Exception, overrides: Path) -> str:
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if Path(frame.filename).resolve().parent.is_relative_to(overrides.resolve()):
+            return f'Line {frame.lineno} of the template "{Path(frame.filename).name}"'
+    return f'A template in "{overrides.name}"'

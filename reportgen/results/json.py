@@ -1,0 +1,68 @@
+"""The results as JSON and the study as TOML: the two files that every report carries."""
+
+import json
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any
+
+import tomli_w
+
+from reportgen.results.provenance import Provenance
+from reportgen.results.tables import Results
+
+RESULTS_NAME, STUDY_NAME, QUALIFICATION_NAME = "results.json", "study.toml", "qualification.json"
+MEDIA_TYPES = {RESULTS_NAME: "application/json", STUDY_NAME: "application/toml", QUALIFICATION_NAME: "application/json"}
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+@dataclass(frozen=True)
+class Carried:
+    """What a document's file holds beside its pages."""
+
+    files: dict[str, bytes]
+    provenance: Provenance | None = None  # for house templates
+
+
+def results_dict(results: Results) -> dict[str, Any]:
+    """The content of results.json, as `json.loads` would give it."""
+    return {each.name: _plain(getattr(results, each.name)) for each in fields(results) if each.name != "scatters"}
+
+
+def results_json(results: Results) -> bytes:
+    """One row of a table to a line."""
+    entries = (f"{_encode(key)}: {_table_lines(value)}" for key, value in results_dict(results).items())
+    return _utf8("{\n" + ",\n".join(entries) + "\n}\n")
+
+
+def study_toml(study: dict[str, Any]) -> bytes:
+    """A study, such as `results.provenance.study`, as a study file."""
+    return _utf8(tomli_w.dumps(_without_nulls(study)))
+
+
+def carried_files(results: Results) -> dict[str, bytes]:
+    return {RESULTS_NAME: results_json(results), STUDY_NAME: study_toml(results.provenance.study)}
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | float | int):
+        return value
+    if isinstance(value, tuple | list):
+        return [_plain(each) for each in value]
+    if isinstance(value, dict) or is_dataclass(value):
+        return {key: _plain(each) for key, each in (value if isinstance(value, dict) else vars(value)).items()}
+    return value.tolist()  # a NumPy number or array
+
+
+def _table_lines(value: Any) -> str:
+    if isinstance(value, list) and value:
+        return "[\n  " + ",\n  ".join(map(_encode, value)) + "\n]"
+    return _encode(value)
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return [_without_nulls(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="replace")  # a file name may hold bytes that are not text

@@ -1,0 +1,66 @@
+"""Rows that describe the models."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from reportgen.results.row import Row
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSummary(Row):
+    """A model: how it was made, and in `predictor` all that is needed to predict again."""
+
+    name: str
+    # logistic, linear, cox, firth, ridge, lasso, tree, estimator; or, never refitted: prediction, equation, stored,
+    # fitted_estimator; or, derived on an external sample: updated
+    method: str
+    source: str  # the formula's right side, the column, the equation, the file or the estimator's class
+    fixed: bool  # made elsewhere, so it gets no internal validation
+    role: Literal["own", "complete_case", "update"] = "own"  # the study's own, or derived from `parent`
+    parent: str | None = None
+    competing_models: dict[str, str] = field(default_factory=dict)  # by competing event: the name on its coefficients
+    flexible: bool = False  # it can learn rows by heart, so it gets no bootstrap
+    evidence: tuple[str, ...] = ()  # the samples that page one leads with; empty for a derived model
+    internal_evidence: str | None = None  # the method of internal validation that suits it best, of those run
+    columns: tuple[str, ...] = ()  # the data columns it reads
+    parameters: int | None = None  # candidate predictor parameters, before any selection
+    select: str | None = None
+    dropped: tuple[str, ...] = ()  # terms that selection or the lasso removed
+    penalty: float | None = None  # lambda, or a tree's complexity parameter
+    references: dict[str, str] = field(default_factory=dict)  # each factor's reference level
+    definitions: tuple[str, ...] = ()  # what derived terms mean: spline knots, centring
+    baseline_survival: float | None = None  # at the horizon, for a linear predictor of 0
+    log_baseline_hazard: float | None = None  # log(-log) of that, which keeps its digits where that rounds to 0 or 1
+    rules: tuple[tuple[str, int, float], ...] = ()  # a tree's leaves: condition, rows, prediction
+    example: dict[str, str | float] = field(default_factory=dict)  # an invented subject
+    example_linear_predictor: float | None = None  # the sum of coefficient × value
+    example_prediction: float | None = None
+    predictor: dict[str, Any] | None = None
+
+    @property
+    def tuned(self) -> bool:
+        """Whether the data chose its terms, its penalty or its size."""
+        return self.select is not None or self.penalty is not None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coefficient(Row):
+    """`se`, the interval and the p-value are None where selection or a penalty makes them invalid."""
+
+    model: str
+    term: str
+    estimate: float
+    se: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    p_value: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Influence(Row):
+    """The most that leaving out one subject moves any coefficient, in standard errors (DFBETAS)."""
+
+    model: str
+    term: str
+    largest: float
+    influential: int  # subjects who move some coefficient by more than half a standard error

@@ -1,0 +1,157 @@
+"""Rows that say how well a model does."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reportgen.results.row import AtHorizon, Row
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate(AtHorizon):
+    model: str
+    sample: str
+    name: str
+    at: float | None = None
+    group: str | None = None
+    estimate: float | None
+    se: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference(Estimate):
+    """A model's measure less that of `against`, on the same rows and resamples."""
+
+    against: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubgroupDifference(Difference):
+    """A subgroup's measure less the precision-weighted mean of the column's other levels."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heterogeneity(AtHorizon):
+    """The spread between clusters behind a `pooled` estimate."""
+
+    model: str
+    sample: str
+    name: str
+    clusters: int
+    tau: float | None  # on the scale of pooling: logit for c, log for O/E
+    i_squared: float | None  # 0 to 1
+    prediction_lower: float | None
+    prediction_upper: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group(Row):
+    """The size of a subgroup or cluster."""
+
+    sample: str
+    group: str  # column=level
+    column: str
+    level: str
+    rows: int
+    events: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HypothesisTest(AtHorizon):
+    """Beside the names of the interface:
+
+    `linearity` and `proportional_hazards` (`group` is the term, None for all terms together), `constant_variance`,
+    `heterogeneity` (`group` is `column:measure`), and `update_original`, `update_new-intercept` and
+    `update_recalibrated` (each against the fullest update).
+    """
+
+    model: str
+    sample: str
+    name: str
+    at: float | None = None
+    group: str | None = None
+    against: str | None = None
+    statistic: float | None
+    df: float | None = None
+    p_value: float | None
+    distribution: Literal["chi2", "F", "z"] = "chi2"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resampling(Row):
+    """What one method of internal validation did for one model."""
+
+    model: str
+    sample: str
+    fits: int
+    rescued: int  # fits with no finite estimate (separation, an absent level), redone with a weak ridge penalty
+    failed: int  # fits left out
+    undefined: int = 0  # further resamples on which some headline measure does not exist; folds with no pairs for c
+    rows: int  # rows evaluated: the test rows of a split
+    events: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band(AtHorizon):
+    model: str
+    sample: str
+    lower: float  # the band holds predictions from `lower` up to, but not including, `upper`
+    upper: float
+    rows: int
+    observed: float | None  # events; for survival, rows times the Kaplan-Meier risk
+    expected: float
+    rate_lower: float | None  # Jeffreys interval of the observed rate
+    rate_upper: float | None
+    p_value: float | None  # Jeffreys test, one-sided: small where the predictions understate the risk
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benefit(AtHorizon):
+    """A range of thresholds in which the model's net benefit beats treating all and treating none."""
+
+    model: str
+    sample: str
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurvePoint(AtHorizon):
+    """A point of a thinned curve. By `name`:
+
+    roc: x is 1 - specificity, y sensitivity. roc_cutoffs: the same, one point a cut-off, which is in `group`.
+    calibration: the smooth curve and its band. calibration_line: the fitted intercept and slope.
+    calibration_groups: tenths of risk, with intervals.
+    distribution: x is the centre of one of equal bins, y the rows; `group` is event, no event, censored or None.
+    decision, treat_all: x is the threshold, y the net benefit.
+    instability: x is the prediction; the band holds 95% of the bootstrap models' predictions, y is their median.
+    observed_risk, predicted_risk, at_risk: x is time, `group` the risk group; y is cumulative risk, or subjects.
+    """
+
+    model: str
+    sample: str
+    name: str
+    group: str | None = None
+    x: float
+    y: float | None
+    lower: float | None = None
+    upper: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scatter:
+    """Points of individuals, at most a few thousand. They are drawn as pixels and never enter the JSON.
+
+    residuals: x is the prediction, y the outcome. single_predictor: x is a model's one number predictor (`label`),
+    y the outcome, `fitted` the prediction. quantiles: x is the normal quantile, y the standardised residual.
+    instability: x is the model's prediction, y a bootstrap model's.
+    """
+
+    model: str
+    sample: str
+    name: str
+    x: Any
+    y: Any
+    fitted: Any = None
+    label: str | None = None

@@ -1,0 +1,25 @@
+"""What a run was made from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    role: str  # "development", an external sample's name, or "model NAME" for a stored model
+    name: str  # the file's base name
+    sha256: str
+    in_memory: bool = False  # a DataFrame: no file can be checked against the hash
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    study: dict[str, Any]  # valid as a Study; paths are cut to their base names
+    study_sha256: str
+    results_sha256: str  # of results.json less its provenance
+    run_code: str
+    inputs: tuple[Input, ...]
+    seed: int
+    date: str  # ISO 8601, date only
+    versions: dict[str, str]
+    verifiable: bool  # false for a run from a DataFrame or an estimator

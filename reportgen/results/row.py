@@ -1,0 +1,22 @@
+"""What all rows of the results share."""
+
+import math
+from dataclasses import dataclass
+
+
+class Row:
+    """Holds plain Python numbers, with None for any that is not finite."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if hasattr(value, "item"):
+                value = vars(self)[name] = value.item()
+            if isinstance(value, float) and not math.isfinite(value):
+                vars(self)[name] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AtHorizon(Row):
+    """A row that can depend on the time that predictions refer to."""
+
+    horizon: float | None = None

@@ -1,0 +1,56 @@
+"""Rows that describe the data."""
+
+from dataclasses import dataclass
+
+from reportgen.results.row import Row
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleSummary(Row):
+    sample: str
+    rows: int
+    used: int
+    events: int | None  # over all follow-up, for a survival outcome
+    subjects: int  # equal to `used` without an id column
+    incomplete: int = 0  # used rows with an imputed predictor
+    events_by_horizon: int | None = None
+    competing_events: int | None = None
+    at_risk: int | None = None  # still followed at the horizon
+    median_follow_up: float | None = None  # by reverse Kaplan-Meier
+    observed: float | None = None  # the event rate, the risk at the horizon or the mean outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissingValues(Row):
+    sample: str
+    column: str
+    missing: int  # rows read that lack a value here
+    dropped: int  # of those, the rows left out
+    only_cause: int  # of those, the rows that no other column would have cost
+
+
+@dataclass(frozen=True, kw_only=True)
+class Characteristic(Row):
+    """A line of Table 1: a number column (`level` is None), or one level of a factor."""
+
+    sample: str
+    column: str
+    level: str | None = None
+    count: int  # rows with a value, or with this level
+    share: float | None = None
+    mean: float | None = None
+    sd: float | None = None
+    median: float | None = None
+    lower_quartile: float | None = None
+    upper_quartile: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shift(Row):
+    """How a column, or the predictions of a model, differ from the first sample."""
+
+    sample: str
+    column: str | None = None
+    model: str | None = None
+    standardised_difference: float | None
+    psi: float | None

@@ -1,0 +1,125 @@
+"""The tables of a run, and the questions that can be put to them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import TypeVar, get_args
+
+from reportgen.results.analyses import SampleSize, Update
+from reportgen.results.judgements import Finding, Verdict
+from reportgen.results.models import Coefficient, Influence, ModelSummary
+from reportgen.results.outcome import Definition, OutcomeSummary
+from reportgen.results.performance import (
+    Band,
+    Benefit,
+    CurvePoint,
+    Difference,
+    Estimate,
+    Group,
+    Heterogeneity,
+    HypothesisTest,
+    Resampling,
+    Scatter,
+    SubgroupDifference,
+)
+from reportgen.results.provenance import Provenance
+from reportgen.results.samples import Characteristic, MissingValues, SampleSummary, Shift
+from reportgen.study.schema import Study
+from reportgen.study.validation_methods import DEVELOPMENT, method_of
+
+FORMAT = 2
+
+RowType = TypeVar("RowType")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    format: int = FORMAT
+    provenance: Provenance
+    outcome: OutcomeSummary
+    definitions: tuple[Definition, ...] = ()
+    samples: tuple[SampleSummary, ...] = ()
+    missing: tuple[MissingValues, ...] = ()
+    characteristics: tuple[Characteristic, ...] = ()
+    shifts: tuple[Shift, ...] = ()
+    models: tuple[ModelSummary, ...] = ()
+    coefficients: tuple[Coefficient, ...] = ()
+    influence: tuple[Influence, ...] = ()
+    resampling: tuple[Resampling, ...] = ()
+    measures: tuple[Estimate, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    tests: tuple[HypothesisTest, ...] = ()
+    groups: tuple[Group, ...] = ()
+    subgroup_differences: tuple[SubgroupDifference, ...] = ()
+    heterogeneity: tuple[Heterogeneity, ...] = ()
+    bands: tuple[Band, ...] = ()
+    benefits: tuple[Benefit, ...] = ()
+    sample_sizes: tuple[SampleSize, ...] = ()
+    updates: tuple[Update, ...] = ()
+    findings: tuple[Finding, ...] = ()  # the worst first
+    criteria: tuple[Verdict, ...] = ()
+    curves: tuple[CurvePoint, ...] = ()
+    scatters: tuple[Scatter, ...] = field(default=(), repr=False, compare=False)
+
+    def plus(self, rows: Iterable[object]) -> "Results":
+        """With more rows, each in the table of its type."""
+        tables = {name: list(getattr(self, name)) for name in TABLE_NAMES.values()}
+        for row in rows:
+            tables[TABLE_NAMES[type(row)]].append(row)
+        return replace(self, **{name: tuple(table) for name, table in tables.items()})  # type: ignore[arg-type]
+
+    def rows(self, kind: type[RowType], /, **wanted: object) -> list[RowType]:
+        """The rows of this type whose fields have these values."""
+        table = getattr(self, TABLE_NAMES[kind])
+        return [row for row in table if all(getattr(row, key) == each for key, each in wanted.items())]
+
+    @cached_property
+    def study(self) -> Study:
+        return Study.model_validate(self.provenance.study)
+
+    def model(self, name: str) -> ModelSummary:
+        return next(each for each in self.models if each.name == name)
+
+    def sample(self, name: str) -> SampleSummary:
+        """The data behind a sample's rows: for a method of internal validation, the development data."""
+        data = DEVELOPMENT if method_of(name).internal else name
+        return next(each for each in self.samples if each.sample == data)
+
+    def was_evaluated(self, model: str, sample: str, group: str | None = None) -> bool:
+        return self.measure(model, sample, self.outcome.headline[0], group=group) is not None
+
+    def measure(
+        self, model: str, sample: str, name: str, at: float | None = None, group: str | None = None
+    ) -> Estimate | None:
+        return self._measure_index.get((model, sample, name, at, group))
+
+    def definition(self, name: str) -> Definition:
+        return next(each for each in self.definitions if each.name == name)
+
+    def curve(self, model: str, sample: str, name: str) -> list[CurvePoint]:
+        return self._curve_index.get((model, sample, name), [])
+
+    @property
+    def own_models(self) -> list[ModelSummary]:
+        """The study's models, not those derived from them."""
+        return [model for model in self.models if model.parent is None]
+
+    @property
+    def external_samples(self) -> list[str]:
+        return [each.sample for each in self.samples if each.sample != DEVELOPMENT]
+
+    @cached_property
+    def _curve_index(self) -> dict[tuple[str, str, str], list[CurvePoint]]:
+        index: dict[tuple[str, str, str], list[CurvePoint]] = {}
+        for point in self.curves:
+            index.setdefault((point.model, point.sample, point.name), []).append(point)
+        return index
+
+    @cached_property
+    def _measure_index(self) -> dict[tuple[object, ...], Estimate]:
+        return {(row.model, row.sample, row.name, row.at, row.group): row for row in self.measures}
+
+
+# The table that holds each type of row.
+TABLE_NAMES: dict[type, str] = {get_args(each.type)[0]: each.name for each in fields(Results) if get_args(each.type)}
+ROW_TYPES: dict[str, type] = {name: kind for kind, name in TABLE_NAMES.items()}

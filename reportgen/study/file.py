@@ -1,0 +1,39 @@
+"""Read a study file, and refuse a study that cannot be run. Loads no numerical library."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from reportgen import limits
+from reportgen.errors import InputError
+from reportgen.study.inputs import read_bytes
+from reportgen.study.keys import explain
+from reportgen.study.rules import problems
+from reportgen.study.schema import Study
+
+
+def read_study(path: Path) -> Study:
+    import chardet
+
+    content = read_bytes(path, limits.STUDY_BYTES)
+    try:
+        text = content.decode(chardet.detect(content, prefer_superset=True)["encoding"] or "utf-8")
+        return make_study(tomllib.loads(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(
+            f"{path.name} is not a valid TOML study file ({error}): put text in straight quotes, "
+            "use / in paths and a point in numbers."
+        ) from None
+
+
+def make_study(content: Mapping[str, Any]) -> Study:
+    try:
+        study = Study.model_validate(content)
+    except ValidationError as error:
+        raise InputError(explain(error.errors(include_url=False))) from None
+    if problem := next(problems(study), None):
+        raise InputError(problem)
+    return study

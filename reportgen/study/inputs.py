@@ -1,0 +1,45 @@
+"""What a study refers to but does not hold: its folder, and objects passed from Python."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.study.schema import Study
+
+
+@dataclass(frozen=True)
+class Inputs:
+    folder: Path = field(default_factory=Path.cwd)  # that the study's paths are relative to
+    frames: Mapping[str, Any] = field(default_factory=dict)  # by sample, in place of its file
+    estimators: Mapping[str, Any] = field(default_factory=dict)  # by model
+    study_file: Path | None = None
+
+    def templates(self, study: Study) -> Path | None:
+        """The house's folder of templates."""
+        return self.folder / study.style.templates if study.style.templates else None
+
+    def paths(self, study: Study) -> list[Path]:
+        """Every file that a run reads, and so must never overwrite."""
+        data = [source.path for name, source in study.data.sources.items() if name not in self.frames]
+        others = [*(model.results for model in study.model), study.style.logo, study.style.css]
+        templates = (self.folder / study.style.templates).rglob("*") if study.style.templates else ()
+        return [
+            *(self.folder / name for name in filter(None, data + others)),
+            *filter(None, [self.study_file]),
+            *templates,
+        ]
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(most + 1)
+    except OSError as error:
+        raise InputError(f'Cannot read "{path}" ({(error.strerror or "no access").lower()}): check the path.') from None
+    if len(content) > most:
+        raise InputError(
+            f"{path.name} is larger than the limit of {most // 2**20:,} MB: check that it is the right file."
+        )
+    return content

@@ -1,0 +1,148 @@
+"""Settings that are each valid but do not go together."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reportgen.errors import listing, nearest, setting
+from reportgen.formula.syntax import parse_equation, parse_formula
+from reportgen.study.schema import Criterion, Model, Study
+from reportgen.study.validation_methods import (
+    APPARENT,
+    BOOTSTRAP,
+    CROSS_VALIDATION,
+    DEVELOPMENT,
+    INTERNAL,
+    LEAVE_CLUSTER_OUT,
+    SPLIT,
+)
+
+_SOURCES = ("predictors", "prediction", "equation", "results")
+_COMPANIONS = {
+    "method": "predictors",
+    "select": "predictors",
+    "scale": "prediction",
+    "baseline_survival": "equation",
+    "results_model": "results",
+}
+
+
+def problems(study: Study) -> Iterator[str]:
+    """Only the first is to be taken: later rules rely on the earlier ones holding."""
+    yield from _data_problems(study)
+    yield from _outcome_problems(study)
+    for name, times in Counter(model.name for model in study.model).items():
+        if times > 1:
+            yield f'Two models are named "{name}": give each its own {setting("name")}.'
+    for model in study.model:
+        yield from (f'Model "{model.name}" {problem}' for problem in _model_problems(study, model))
+    for number, criterion in enumerate(study.criterion, 1):
+        yield from (f"Criterion {number} {problem}" for problem in _criterion_problems(study, criterion))
+
+
+def _data_problems(study: Study) -> Iterator[str]:
+    data, validation = study.data, study.validation
+    if not data.sources:
+        yield "The study names no data: give `development` under [data], or a file under [data.external]."
+    for name in data.external:
+        if name.strip().casefold() in (DEVELOPMENT, *INTERNAL):
+            yield f'An external sample cannot take the built-in name "{name}": choose another.'
+    if validation.folds == 1:
+        yield f"One fold leaves nothing to fit to: give {setting('folds')} 2 or more, or 0 for none."
+    if isinstance(validation.folds, str) and validation.repeats > 1:
+        yield f'The folds of column "{validation.folds}" are the same each time: leave out {setting("repeats")}.'
+    if data.id and data.id in (*data.subgroups, data.cluster, *study.outcome.columns):
+        yield (
+            f'Column "{data.id}" identifies subjects, so it cannot also be an outcome, subgroup or cluster: name '
+            "another."
+        )
+    if data.cluster in data.subgroups or len(set(data.subgroups)) < len(data.subgroups):
+        yield f"A column is named twice in {setting('subgroups')} and {setting('cluster')}: name each once."
+
+
+def _outcome_problems(study: Study) -> Iterator[str]:
+    outcome = study.outcome
+    if outcome.time and outcome.type not in (None, "survival"):
+        yield (
+            f"A {outcome.type} outcome has no time: leave out {setting('time')}, or set {setting('type', 'survival')}."
+        )
+    if not outcome.time and (outcome.type == "survival" or outcome.horizon or outcome.competing):
+        yield f"A survival outcome needs its column of follow-up times: give {setting('time')}."
+    if outcome.time and outcome.horizon is None:
+        yield (
+            f"A survival outcome needs the time that risks refer to: give {setting('horizon')} in the unit of "
+            f'"{outcome.time}".'
+        )
+    if outcome.time == outcome.column:
+        yield f'Column "{outcome.time}" cannot be both the time and the status: correct {setting("time")}.'
+    if outcome.type == "continuous" and outcome.event is not None:
+        yield f"A continuous outcome has no event: leave out {setting('event')}."
+
+
+def _model_problems(study: Study, model: Model) -> Iterator[str]:
+    given = [key for key in _SOURCES if getattr(model, key)]
+    if "/" in model.name:
+        yield 'has a "/" in its name, which marks derived models: choose another name.'
+    if len(given) > 1 or not (given or model.estimator):
+        yield f"needs exactly one of {listing(map(setting, _SOURCES), quote='')}: it has {len(given)}."
+    for key, needed in _COMPANIONS.items():
+        if getattr(model, key) is not None and needed not in given:
+            yield f"has {setting(key)}, which goes only with {setting(needed)}: take it out."
+    if model.predictors and not study.data.development:
+        yield "has to be fitted, but the study has no development data: give `development` under [data]."
+    if model.select and (model.estimator or model.method not in (None, "logistic", "linear", "cox")):
+        yield f"is not fitted by maximum likelihood, so AIC cannot select its terms: leave out {setting('select')}."
+    if model.equation and bool(study.outcome.time) != (model.baseline_survival is not None):
+        yield f"needs {setting('baseline_survival')} if, and only if, the outcome is a survival time: correct that."
+    parsed = (
+        parse_formula(model.predictors)
+        if model.predictors
+        else parse_equation(model.equation)
+        if model.equation
+        else None
+    )
+    used = {model.prediction} if parsed is None else set(parsed.columns)
+    for column in used & set(study.outcome.columns):
+        yield f'uses the outcome\'s own column "{column}" to predict it: take that out.'
+    if study.data.id and study.data.id in used:
+        yield f'uses the identifier "{study.data.id}" as a predictor: take it out.'
+
+
+def _criterion_problems(study: Study, criterion: Criterion) -> Iterator[str]:
+    models = {model.name: model for model in study.model}
+    if criterion.model is None and len(models) > 1:
+        yield f"must say which model it judges: name one of {listing(models, 10)}."
+    for name in filter(None, (criterion.model, criterion.against)):
+        if name not in models:
+            yield (
+                f'names the model "{name}", which the study lacks{nearest(name, models)}: choose from '
+                f"{listing(models, 10)}."
+            )
+    model = models[study.model_of(criterion)]
+    if criterion.against == model.name:
+        yield f'compares model "{model.name}" with itself: name another under `against`.'
+    if criterion.sample in (APPARENT, DEVELOPMENT):
+        yield "is on the apparent performance, which flatters a model: name a validation method or an external sample."
+    samples = _samples_of(study, model)
+    if criterion.against and models[criterion.against].flexible and BOOTSTRAP in samples:
+        samples.remove(BOOTSTRAP)
+    if criterion.sample not in samples:
+        choices = f"choose from {listing(samples, 10)}" if samples else "add one"
+        yield (
+            f'names the sample "{criterion.sample}", which model "{model.name}" is not validated '
+            f"on{nearest(criterion.sample, samples)}: {choices}."
+        )
+    if criterion.min is None and criterion.max is None:
+        yield "sets no limit: give `min`, `max` or both."
+    elif criterion.min is not None and criterion.max is not None and criterion.min > criterion.max:
+        yield "has its `min` above its `max`: swap them."
+
+
+def _samples_of(study: Study, model: Model) -> list[str]:
+    validation = study.validation
+    internal = {
+        BOOTSTRAP: validation.bootstrap and not model.flexible,
+        CROSS_VALIDATION: validation.folds and validation.repeats,
+        SPLIT: validation.split,
+        LEAVE_CLUSTER_OUT: study.data.cluster,
+    }
+    return [*(name for name, runs in internal.items() if runs and model.predictors), *study.data.external]

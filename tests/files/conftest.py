@@ -1,8 +1,0 @@
-import pytest
-
-from files.samples import write
-
-
-@pytest.fixture
-def csv(tmp_path):
-    return lambda content, name="data.csv": write(tmp_path / name, content)
