@@ -8,6 +8,7 @@ from reportgen.outcomes.base import OutcomeType
 from reportgen.outcomes.binary import BINARY
 from reportgen.outcomes.continuous import CONTINUOUS
 from reportgen.outcomes.survival import COMPETING, SURVIVAL
+from reportgen.results.outcome import OutcomeSummary
 from reportgen.study.schema import Outcome
 
 _TYPES = {each.name: each for each in (BINARY, CONTINUOUS, SURVIVAL)}
@@ -19,3 +20,7 @@ def learn_outcome(settings: Outcome, tables: Sequence[Table]) -> tuple[OutcomeTy
     if outcome.traits.has_events:
         return outcome, learn_coding(settings, outcome.name, tables)
     return outcome, Coding(outcome.name)
+
+
+def outcome_of(summary: OutcomeSummary) -> OutcomeType:
+    return COMPETING if summary.competing else _TYPES[summary.type]

@@ -1,11 +1,11 @@
 """What the rest of the code knows of a type of outcome."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from reportgen.data.outcome import ResponseReader
-from reportgen.data.sample import Link, Sample
+from reportgen.data.sample import Link, Predictions, Response, Sample
 from reportgen.kernels.sample_size import Needed
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.measure import CurveMeasure, Measure
@@ -14,6 +14,10 @@ from reportgen.results.outcome import OutcomeTraits
 from reportgen.results.performance import Estimate
 
 Points = Iterable[dict[str, Any]]  # the fields of curve points, or of scatters, less the model and the sample
+
+
+def _as_it_is(sample: str, response: Response, predictions: Predictions) -> tuple[Response, Sequence[object]]:
+    return response, ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +37,9 @@ class OutcomeType:
     development_size: Callable[[Sample, int, float], Needed]
     # From an evaluation, and its estimates by name.
     validation_size: Callable[[Any, Mapping[str, Estimate]], Needed]
+    # From a sample's name, its response and the first model's predictions, before any validation: the response by
+    # which all models are judged there, and rows of the results that say so.
+    fit_to_predictions: Callable[[str, Any, Predictions], tuple[Response, Sequence[object]]] = _as_it_is
 
     @property
     def link(self) -> Link:

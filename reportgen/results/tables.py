@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TypeVar, get_args
 
-from reportgen.results.analyses import SampleSize, Update
+from reportgen.results.analyses import CensoringCheck, Completeness, PooledEstimate, SampleSize, Update
 from reportgen.results.judgements import Finding, Verdict
 from reportgen.results.models import Coefficient, Influence, ModelSummary
 from reportgen.results.outcome import Definition, OutcomeSummary
@@ -40,6 +40,8 @@ class Results:
     definitions: tuple[Definition, ...] = ()
     samples: tuple[SampleSummary, ...] = ()
     missing: tuple[MissingValues, ...] = ()
+    completeness: tuple[Completeness, ...] = ()
+    censoring: tuple[CensoringCheck, ...] = ()
     characteristics: tuple[Characteristic, ...] = ()
     shifts: tuple[Shift, ...] = ()
     models: tuple[ModelSummary, ...] = ()
@@ -47,6 +49,7 @@ class Results:
     influence: tuple[Influence, ...] = ()
     resampling: tuple[Resampling, ...] = ()
     measures: tuple[Estimate, ...] = ()
+    pooled: tuple[PooledEstimate, ...] = ()
     differences: tuple[Difference, ...] = ()
     tests: tuple[HypothesisTest, ...] = ()
     groups: tuple[Group, ...] = ()
