@@ -1,6 +1,6 @@
 """Fill in sentences. A value always stays text: it is never read as a template or as markup."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -21,25 +21,23 @@ from reportgen.study.validation_methods import DEVELOPMENT, INTERNAL
 _DEFAULT_MODEL_NAME = "model"
 
 
-class Prose:
-    """The words of one report: the built-in sentences, those of its type of outcome, then the house's."""
+class Speaker:
+    """The built-in sentences, those of a type of outcome (`wording`), then the house's."""
 
-    def __init__(self, results: Results, templates: Path | None = None) -> None:
-        wording = results.outcome.traits.wording
-        self.results = results
+    def __init__(self, templates: Path | None = None, wording: Sequence[str] = ()) -> None:
         self._sentences = built_in().for_outcome(wording) | house_book(templates).for_outcome(wording)
+        self._known: dict[str, object] = {"_prose": self}
 
     def has(self, key: str) -> bool:
         return key in self._sentences
 
     def say(self, key: str, /, **values: object) -> tuple[Span, ...]:
-        """The sentence with this key. Beside `values` it can use `outcome`, `study` and the filters below."""
+        """The sentence with this key, filled in with these values."""
         sentence = self._sentences[key]
         if "{" not in sentence.source:
             return joined([sentence.source])
-        known = {"_prose": self, "outcome": self.results.outcome, "study": self.results.study}
         try:
-            return joined(_compiled(sentence.source).generate(known | values))
+            return joined(_compiled(sentence.source).generate(self._known | values))
         except Exception as error:
             if sentence.house_file is None or isinstance(error, InputError):
                 raise
@@ -51,6 +49,15 @@ class Prose:
     def plain(self, key: str, /, **values: object) -> str:
         """For a heading, a cell or a figure, which take no styling."""
         return unstyled(self.say(key, **values))
+
+
+class Prose(Speaker):
+    """The words of one report. Every sentence can use `outcome`, `study` and the filters below."""
+
+    def __init__(self, results: Results, templates: Path | None = None) -> None:
+        super().__init__(templates, results.outcome.traits.wording)
+        self.results = results
+        self._known |= {"outcome": results.outcome, "study": results.study}
 
     def _or_else(self, key: str, default: str) -> str:
         return self.plain(key) if self.has(key) else default

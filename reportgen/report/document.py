@@ -15,13 +15,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from reportgen.prose.text import Cite, Ref, Span, Text, spans
+from reportgen.report.words import LabelKind, Marker, Words
 
 if TYPE_CHECKING:
     import matplotlib.figure
-
-
-# A finding's severity or a criterion's verdict, set as a word in front of the item.
-Marker = Literal["serious", "warning", "note", "met", "inconclusive", "not_met"]
 
 
 @dataclass(frozen=True)
@@ -158,11 +155,12 @@ class Section:
 class Label:
     """What a section, table or figure is called."""
 
-    kind: Literal["Section", "Appendix", "Table", "Figure"]
+    kind: LabelKind
     number: str  # "4.1", "B" or "2"
+    word: str  # what the kind is printed as
 
     def __str__(self) -> str:
-        return f"{self.kind}\N{NO-BREAK SPACE}{self.number}"
+        return f"{self.word}\N{NO-BREAK SPACE}{self.number}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,7 +170,8 @@ class Document:
     date: str  # ISO 8601, date only
     running_title: str  # at the head of each page after the first; a long one is cut short
     run_code: str
-    kind: str = "Model validation report"  # above the title
+    kind: str = field(default_factory=lambda: Words().kind)  # above the title
+    words: Words = field(default_factory=Words)  # those that the writers add
     # Page one has room for facts, a table of five rows, a pair of figures and five findings.
     front: tuple[Block, ...] = ()
     sections: tuple[Section, ...] = ()
@@ -186,15 +185,15 @@ class Document:
     @cached_property
     def labels(self) -> dict[str, Label]:
         """The label of each key. Sections, tables and figures share one set of keys."""
-        labels = [
-            *_section_labels(self.sections, "Section", str),
-            *_section_labels(self.appendices, "Appendix", lambda place: chr(ord("A") + place - 1)),
-            *((table.key, Label("Table", str(place))) for place, table in enumerate(self.tables, 1)),
-            *((figure.key, Label("Figure", str(place))) for place, figure in enumerate(self.figures, 1)),
+        numbered: list[tuple[str, LabelKind, str]] = [
+            *_section_numbers(self.sections, "Section", str),
+            *_section_numbers(self.appendices, "Appendix", lambda place: chr(ord("A") + place - 1)),
+            *((table.key, "Table", str(place)) for place, table in enumerate(self.tables, 1)),
+            *((figure.key, "Figure", str(place)) for place, figure in enumerate(self.figures, 1)),
         ]
-        if repeated := [key for key, uses in Counter(key for key, _ in labels).items() if uses > 1]:
+        if repeated := [key for key, uses in Counter(key for key, _, _ in numbered).items() if uses > 1]:
             raise ValueError(f"keys used twice in the document: {repeated}")
-        return dict(labels)
+        return {key: Label(kind, number, self.words.label(kind)) for key, kind, number in numbered}
 
     @cached_property
     def citations(self) -> dict[str, int]:
@@ -239,9 +238,9 @@ def flatten(parts: tuple[Block | Section, ...]) -> Iterator[Block]:
             yield part
 
 
-def _section_labels(
-    sections: tuple[Section, ...], kind: Literal["Section", "Appendix"], numeral: Callable[[int], str]
-) -> Iterator[tuple[str, Label]]:
+def _section_numbers(
+    sections: tuple[Section, ...], kind: LabelKind, numeral: Callable[[int], str]
+) -> Iterator[tuple[str, LabelKind, str]]:
     for place, section in enumerate((each for each in sections if each.numbered), 1):
-        yield section.key, Label(kind, numeral(place))
-        yield from _section_labels(section.subsections, kind, f"{numeral(place)}.{{}}".format)
+        yield section.key, kind, numeral(place)
+        yield from _section_numbers(section.subsections, kind, f"{numeral(place)}.{{}}".format)
