@@ -1,11 +1,11 @@
-"""Censored times: risk sets, Kaplan-Meier and Aalen-Johansen, and weights for censoring."""
+"""Censored times: risk sets, follow-up cut at a horizon, and Kaplan-Meier."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.kernels.arrays import Array, remaining_sum, running_sum, sums_of_first
+from reportgen.kernels.arrays import Array, remaining_sum, sums_of_first
 
 CENSORED, EVENT = 0, 1  # competing events are 2 and up
 
@@ -53,13 +53,14 @@ class RiskSets:
         return values if len(self._firsts) == len(self.rows) else np.add.reduceat(values, self._firsts, axis=-1)
 
 
-def _hazard(ending: Array, at_risk: Array) -> Array:
-    return ending / np.maximum(at_risk, 1)
+def hazard(ending: Array, at_risk: Array) -> Array:
+    """0 where nobody is at risk."""
+    return np.divide(ending, at_risk, out=np.zeros(np.broadcast(ending, at_risk).shape), where=at_risk > 1e-12)
 
 
-def _survival(hazard: Array) -> Array:
+def survival(hazards: Array) -> Array:
     """Before the first time, then after each."""
-    return np.cumprod(np.concatenate([np.ones((len(hazard), 1)), 1 - hazard], axis=1), axis=1)
+    return np.cumprod(np.concatenate([np.ones((len(hazards), 1)), 1 - hazards], axis=1), axis=1)
 
 
 @dataclass(frozen=True)
@@ -106,65 +107,10 @@ class FollowUp:
         return remaining_sum(values.take(order, axis=-1)).take(cuts, axis=-1)
 
 
-@dataclass(frozen=True)
-class Censoring:
-    """The Kaplan-Meier estimate of staying under observation, for a batch of row weights.
-
-    Means weighted by its inverse equal Kaplan-Meier (with competing events, Aalen-Johansen) exactly.
-    """
-
-    follow_up: FollowUp
-    weights: Array
-
-    @cached
-    def _exposed(self) -> Array:
-        return self.follow_up.exposed(self.weights)
-
-    @cached
-    def _hazard(self) -> Array:
-        return _hazard(self.follow_up.losses.ending(self.weights), self._exposed)
-
-    @cached
-    def inverse(self) -> Array:
-        """One over the chance of being observed until just before each row's time."""
-        staying = _survival(self._hazard)
-        inverse = np.divide(1, staying, out=np.zeros_like(staying), where=staying > 0)
-        return inverse.take(self.follow_up.earlier_losses, axis=1)
-
-    @cached
-    def known(self) -> Array:
-        """Row weights that stand in for the rows lost before the horizon."""
-        return self.inverse * ~self.follow_up.losses.ends * self.weights
-
-    @cached
-    def reaches_horizon(self) -> Array:
-        """Whether the outcome at the horizon is known for all: false where follow-up ends in a loss before it."""
-        return np.isclose(self.known.sum(axis=1), self.weights.sum(axis=1), rtol=1e-9) & self.weights.any(axis=1)
-
-    def correction(self, terms: Array) -> Array:
-        """The influence that each row has on a sum of `terms` [B, n] through the weights in them."""
-        follow_up = self.follow_up
-        lost = follow_up.losses.ending(self.weights)
-        later = follow_up.exposed(terms) / np.maximum(self._exposed - lost, 1)
-        influence = -running_sum(later * self._hazard).take(follow_up.exposure_ends, axis=1)
-        influence[:, follow_up.losses.rows] += later.take(follow_up.losses.own, axis=1)
-        return influence
-
-    @cached
-    def pseudo_values(self) -> Array:
-        """Pseudo-observations of the event by the horizon, by the infinitesimal jackknife."""
-        events = self.follow_up.events.ends
-        return self.inverse * events + self.correction(self.known * events)
-
-    def risk_by(self, times: Array) -> Array:
-        """The cumulative risk of the event, [B, len(times)]."""
-        cumulative = running_sum(self.known * self.follow_up.events.ends)
-        reached = np.searchsorted(self.follow_up.time, times, side="right")
-        return cumulative[:, reached] / self.weights.sum(axis=1, keepdims=True)
-
-
 def median_follow_up(time: Array, status: Array) -> float:
     """By reverse Kaplan-Meier; NaN if over half would still be followed at the end."""
-    losses, ones = RiskSets(time, status == CENSORED), np.ones((1, len(time)))
-    below = np.flatnonzero(_survival(_hazard(losses.ending(ones), losses.at_risk(ones)))[0, 1:] <= 0.5)
+    losses = RiskSets(time, status == CENSORED)
+    ones = np.ones((1, len(time)))
+    followed = survival(hazard(losses.ending(ones), losses.at_risk(ones)))[0, 1:]
+    below = np.flatnonzero(followed <= 0.5)
     return losses.times[below[0]] if len(below) else np.nan

@@ -6,9 +6,10 @@ import numpy as np
 
 from reportgen.data.sample import Sample
 from reportgen.kernels import sample_size as size
-from reportgen.kernels.follow_up import EVENT, Censoring, median_follow_up
+from reportgen.kernels.follow_up import EVENT, median_follow_up
 from reportgen.measures import catalogue, plots
 from reportgen.outcomes.base import OutcomeType
+from reportgen.outcomes.survival.censoring_check import check_censoring
 from reportgen.outcomes.survival.evaluation import CompetingEvaluation, SurvivalEvaluation
 from reportgen.outcomes.survival.families import ProportionalHazards
 from reportgen.outcomes.survival.response import SurvivalResponse, read_response
@@ -23,9 +24,8 @@ _TARGET_WIDTHS = {
 
 
 def _describe(response: SurvivalResponse) -> dict[str, Any]:
-    censoring = Censoring(response.follow_up, np.ones((1, len(response.y))))
     return {
-        "observed": censoring.risk_by(np.array([response.horizon]))[0, 0],
+        "observed": response.observed_risk(),
         "events_by_horizon": int(response.y.sum()),
         "competing_events": np.sum(response.status > EVENT) if response.causes > 1 else None,
         "at_risk": np.sum(response.time >= response.horizon),
@@ -66,6 +66,7 @@ SURVIVAL = OutcomeType(
         compared=("c", "auc", "brier"),
     ),
     read_response=read_response,
+    fit_to_predictions=check_censoring,
     evaluation=SurvivalEvaluation,
     families={"cox": ProportionalHazards()},
     measures=catalogue.SURVIVAL,

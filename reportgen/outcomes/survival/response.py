@@ -10,8 +10,9 @@ from reportgen.cached import cached
 from reportgen.data.outcome import OutcomeColumns, follow_up_times
 from reportgen.data.sample import BinaryResponse
 from reportgen.kernels.arrays import Array
+from reportgen.kernels.censoring import Censoring, CensoringByRisk
 from reportgen.kernels.concordance import Levels
-from reportgen.kernels.follow_up import EVENT, Censoring, FollowUp, RiskSets
+from reportgen.kernels.follow_up import EVENT, FollowUp, RiskSets
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,20 @@ class SurvivalResponse(BinaryResponse):
     status: Array
     horizon: float
     causes: int
+    loss_propensity: Array | None = None  # each row's relative hazard of being censored, where that follows the risk
 
     def take(self, rows: Array) -> Self:
-        return replace(self, y=self.y[rows], time=self.time[rows], status=self.status[rows])
+        propensity = None if self.loss_propensity is None else self.loss_propensity[rows]
+        return replace(self, y=self.y[rows], time=self.time[rows], status=self.status[rows], loss_propensity=propensity)
+
+    def censoring(self, weights: Array) -> Censoring:
+        if self.loss_propensity is None:
+            return Censoring(self.follow_up, weights)
+        return CensoringByRisk(self.follow_up, weights, self.loss_propensity)
+
+    def observed_risk(self) -> float:
+        """By the horizon."""
+        return self.censoring(np.ones((1, len(self.y)))).risk_by(np.array([self.horizon]))[0, 0]
 
     @property
     def events(self) -> int:
@@ -35,7 +47,7 @@ class SurvivalResponse(BinaryResponse):
         return (self.y * self.causes + self.status).astype(np.int16)
 
     def target(self, weights: Array) -> Array:
-        return Censoring(self.follow_up, weights[None]).pseudo_values[0]
+        return self.censoring(weights[None]).event_pseudo_values[0]
 
     @cached
     def follow_up(self) -> FollowUp:
