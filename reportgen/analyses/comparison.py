@@ -1,18 +1,23 @@
 """Likelihood-ratio tests between the first model and those nested with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from reportgen.models.base import Model
+from reportgen.analyses.analysis import Analysis
 from reportgen.models.reporting import nested_test
 from reportgen.results.performance import HypothesisTest
+from reportgen.results.tables import Results
 from reportgen.study.validation_methods import APPARENT
 
 
-def nested_tests(models: Sequence[Model]) -> Iterator[HypothesisTest]:
-    first, *others = models
+def nested_tests(analysis: Analysis, results: Results) -> Iterator[HypothesisTest]:
+    """A likelihood takes imputed values for observed ones, so a fit to them gets no test."""
+    first, *others = analysis.models
+    if first.inference is None or first.imputed:
+        return
     for other in others:
-        if first.inference and other.inference and (found := nested_test(first.inference, other.inference)):
-            smaller, larger = (first, other) if found[0] else (other, first)
-            yield HypothesisTest(
-                model=larger.name, against=smaller.name, sample=APPARENT, name="nested", **vars(found[1])
-            )
+        if other.inference is None or other.imputed:
+            continue
+        if found := nested_test(first.inference, other.inference):
+            other_is_larger, test = found
+            smaller, larger = (first, other) if other_is_larger else (other, first)
+            yield HypothesisTest(model=larger.name, against=smaller.name, sample=APPARENT, name="nested", **vars(test))

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from reportgen.analyses.analysis import Analysis
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import remaining_sum
 from reportgen.kernels.distributions import TestValue, chi_squared_test, f_test
@@ -17,6 +19,7 @@ from reportgen.models.fixed import Recalibrated
 from reportgen.results.analyses import Update
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.performance import HypothesisTest
+from reportgen.results.tables import Results
 
 STEPS: tuple[Any, ...] = ("original", "new-intercept", "recalibrated", "refitted")
 LEVEL = 0.05
@@ -51,7 +54,16 @@ def _refit_gain(refitted: Model, evaluation: Evaluation) -> TestValue | None:
     return fit.test(contrasts, narrow.log_likelihood)
 
 
-def updates(
+def updates(analysis: Analysis, results: Results) -> Iterator[object]:
+    samples = analysis.samples
+    for sample in samples.external:
+        suffix = f"={sample.name}" if len(samples.external) > 1 else ""
+        for candidate, each in zip(analysis.candidates, analysis.applied(sample), strict=True):
+            refit = partial(candidate.refit, each.model, analysis.plan.outcome, sample, samples.coding.competing)
+            yield from _updates(each.model, sample.name, suffix, analysis.evaluation(each), refit)
+
+
+def _updates(
     model: Model, sample: str, suffix: str, evaluation: Evaluation, refit: Callable[[str], Model | None]
 ) -> Iterator[object]:
     """`suffix` tells apart the updates on several samples. `refit` fits the model's formula anew, under a name."""

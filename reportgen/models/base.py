@@ -58,6 +58,7 @@ class Model:
     rows: Sequence[object] = ()  # its coefficients, measures of fit and checks, as rows of the results
     inference: Inference | None = field(default=None, repr=False)  # of a plain maximum-likelihood fit
     likelihood_ratio: float | None = None  # of a regression, against no predictors
+    imputed: bool = False  # whether some of the values that it was fitted to were imputed
 
     @property
     def name(self) -> str:

@@ -34,6 +34,12 @@ from reportgen.study import schema as spec
 from reportgen.study.inputs import Inputs, read_bytes
 
 _PENALTIES = {"ridge": RIDGE, "lasso": LASSO}
+_LIBRARIES = {
+    "logistic": ("statsmodels",),
+    "linear": ("statsmodels",),
+    "tree": ("scikit-learn",),
+    "estimator": ("scikit-learn",),
+}
 
 
 @dataclass(frozen=True)
@@ -155,6 +161,9 @@ class Candidate:
             fixed=fixed,
             flexible=self.model.flexible,
             columns=columns,
+            has_equation=method not in ("prediction", "stored", "tree", "estimator", "fitted_estimator"),
+            libraries=_LIBRARIES.get(method, ()),
+            estimator=self.model.estimator,
             predictor=predictor.to_dict(),
             **facts,
         )
@@ -218,6 +227,7 @@ class Candidate:
             trained.rows,
             trained.inference,
             trained.likelihood_ratio,
+            learner.imputes,
         )
 
     def _trainer(
@@ -240,6 +250,16 @@ class Candidate:
                 "list plain columns in the formula, and transform them in the pipeline."
             )
         return self.formula.columns
+
+
+def candidates_of(study: spec.Study, inputs: Inputs) -> list[Candidate]:
+    candidates = [Candidate.of(study, model, inputs) for model in study.model]
+    if study.data.missing == "impute" and not any(each.needs.imputes for each in candidates):
+        raise InputError(
+            "Imputation is learnt with a model, and no model here was built with it: leave out "
+            f"{setting('missing', 'impute')}."
+        )
+    return candidates
 
 
 def _check_varies(sample: Sample, outcome: spec.Outcome) -> None:

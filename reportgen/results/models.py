@@ -20,6 +20,9 @@ class ModelSummary(Row):
     parent: str | None = None
     competing_models: dict[str, str] = field(default_factory=dict)  # by competing event: the name on its coefficients
     flexible: bool = False  # it can learn rows by heart, so it gets no bootstrap
+    has_equation: bool = False  # one can be printed: from its coefficients or, where it has none, from `source`
+    libraries: tuple[str, ...] = ()  # those that fitted it, as named in the provenance's versions
+    estimator: str | None = None  # an object passed from Python: its class, steps and non-default parameters
     evidence: tuple[str, ...] = ()  # the samples that page one leads with; empty for a derived model
     internal_evidence: str | None = None  # the method of internal validation that suits it best, of those run
     columns: tuple[str, ...] = ()  # the data columns it reads

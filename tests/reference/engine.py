@@ -1,12 +1,11 @@
 """The batched path, which the public interface does not show: learners and evaluations for the invented samples."""
 
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 from reference.studies import DEVELOPMENT, FULL, HORIZON, OUTCOMES, fit
 
-from reportgen import outcomes
-from reportgen.analyses.analysis import Analysis
+from reportgen import outcomes, pipeline
 from reportgen.data.sample import BinaryResponse, Response
 from reportgen.kernels.draws import Purpose
 from reportgen.outcomes.survival.response import SurvivalResponse
@@ -33,9 +32,10 @@ def evaluation(kind, data, predictions, weights=None):
 
 def analysis(kind, predictors=FULL, data=DEVELOPMENT, **settings):
     """The report, and the analysis behind it, with its models and their predictions."""
-    with patch.object(Analysis, "results", autospec=True, side_effect=Analysis.results) as results:
+    spy = Mock(return_value=())
+    with patch.object(pipeline, "STEPS", (*pipeline.STEPS, spy)):
         report = fit(kind, predictors, data, **settings)
-    return report, results.call_args_list[0].args[0]
+    return report, spy.call_args.args[0]
 
 
 def refit(analysed, weights, first=0):

@@ -1,0 +1,44 @@
+"""Beside imputation: the same models, fitted and validated on the complete rows alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reportgen.analyses import core
+from reportgen.analyses.analysis import Analysis, at_horizon
+from reportgen.data.samples import Samples
+from reportgen.errors import InputError
+from reportgen.models.building import Candidate
+from reportgen.results.judgements import Finding
+from reportgen.results.models import Coefficient
+from reportgen.results.performance import Estimate
+from reportgen.results.tables import Results
+
+_NOT_POSSIBLE = Finding(code="no_complete_case", severity="note")
+
+
+def complete_case(analysis: Analysis, results: Results) -> list[object]:
+    parents = [each for each in analysis.candidates if each.needs.imputes]
+    complete = analysis.samples_as_read.complete([name for each in parents for name in each.needs.columns])
+    if complete is None:
+        return []
+    if analysis.samples.development and not complete.development:
+        return [_NOT_POSSIBLE]
+    try:
+        return list(_twin_rows(analysis, results, parents, complete))
+    except InputError:
+        return [_NOT_POSSIBLE]
+
+
+def _twin_rows(
+    analysis: Analysis, results: Results, parents: Sequence[Candidate], complete: Samples
+) -> Iterator[object]:
+    """The twins get coefficients and overall measures, and no groups, bands or comparisons."""
+    data = analysis.study.data.model_copy(update={"subgroups": [], "cluster": None})
+    study = analysis.study.model_copy(update={"data": data})
+    plan = replace(analysis.plan, pairs=(), bands=())
+    candidates = [each.renamed(f"{each.model.name}/complete-case", imputes=False) for each in parents]
+    twins = Analysis.fit(study, plan, complete, candidates, analysis.workers)
+    for parent, twin in zip(parents, twins.models, strict=True):
+        yield replace(twin.summary, role="complete_case", parent=parent.model.name)
+    for step in (core.model_rows, at_horizon(core.validation)):
+        yield from (row for row in step(twins, results) if type(row) in (Coefficient, Estimate))

@@ -1,0 +1,66 @@
+"""The results before any model is fitted: what was read, the outcome, and what each measure means."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from reportgen.data.outcome import Coding
+from reportgen.data.table import Table
+from reportgen.data.tables import reading_findings
+from reportgen.measures.catalogue import ADJUSTED_R2, AIC, BIC, INSTABILITY, LOG_LIKELIHOOD
+from reportgen.models.building import Candidate
+from reportgen.outcomes import OutcomeType
+from reportgen.results.outcome import Definition, OutcomeSummary
+from reportgen.results.provenance import Input
+from reportgen.results.seal import provenance
+from reportgen.results.tables import Results
+from reportgen.study.inputs import Inputs
+from reportgen.study.schema import Study, base_name
+from reportgen.validation.plan import Plan
+
+
+def opening(
+    study: Study,
+    inputs: Inputs,
+    plan: Plan,
+    coding: Coding,
+    candidates: Sequence[Candidate],
+    tables: Mapping[str, Table],
+    date: datetime.date,
+) -> Results:
+    sources = study.data.sources
+    files = [
+        Input(role=name, name=base_name(sources[name].path), sha256=table.sha256, in_memory=name in inputs.frames)
+        for name, table in tables.items()
+    ]
+    files += [each.stored[2] for each in candidates if each.stored]
+    return Results(
+        provenance=provenance(study, files, date),
+        outcome=_outcome_summary(study, plan, coding),
+        definitions=_definitions(plan.outcome),
+        findings=tuple(reading_findings(study, tables)),
+    )
+
+
+def _outcome_summary(study: Study, plan: Plan, coding: Coding) -> OutcomeSummary:
+    outcome = plan.outcome
+    return OutcomeSummary(
+        type=outcome.name,
+        traits=outcome.traits,
+        column=study.outcome.column,
+        event=coding.event,
+        time=study.outcome.time,
+        horizon=study.outcome.horizon,
+        competing=coding.competing,
+        ratio=outcome.family.ratio,
+        link=outcome.link.name,
+        headline=outcome.headline,
+        cutoffs=plan.cutoffs,
+    )
+
+
+def _definitions(outcome: OutcomeType) -> tuple[Definition, ...]:
+    measures = [each.definition for each in outcome.measures]
+    curve_measures = [each.definition for each in outcome.curve_measures]
+    instability = replace(INSTABILITY, digits=3) if outcome.link.is_risk else INSTABILITY
+    return (*measures, *curve_measures, LOG_LIKELIHOOD, AIC, BIC, ADJUSTED_R2, instability)

@@ -1,0 +1,64 @@
+"""Every analysis, in the order in which they run. Each sees the rows of those before it."""
+
+from collections.abc import Iterator
+
+from reportgen.analyses import core, overlap, sizes
+from reportgen.analyses.analysis import Analysis, Step, at_horizon
+from reportgen.analyses.comparison import nested_tests
+from reportgen.analyses.complete_case import complete_case
+from reportgen.analyses.missingness import missing_by_outcome
+from reportgen.analyses.pooling import pooled_external
+from reportgen.analyses.risk_groups import over_time
+from reportgen.analyses.single_predictor import against_predictor
+from reportgen.analyses.updating import updates
+from reportgen.results.tables import Results
+
+
+def _risk_over_time(analysis: Analysis, results: Results) -> Iterator[object]:
+    for each in analysis.applied(*analysis.samples.by_name.values()):
+        times = analysis.plan.outcome.family.times(each.sample.response)
+        yield from over_time(each.model, each.label, each.sample, analysis.evaluation(each), times)
+
+
+def _certain_predictions(analysis: Analysis, results: Results) -> Iterator[object]:
+    for each in analysis.applied(*analysis.samples.by_name.values()):
+        yield from overlap.certain_predictions(each.model.name, each.label, each.sample, each.predictions)
+
+
+def _overlap(analysis: Analysis, results: Results) -> Iterator[object]:
+    study = analysis.study
+    development = analysis.samples.development
+    if development is None:
+        return
+    fitted = dict.fromkeys(name for each in analysis.candidates if each.needs.fitted for name in each.needs.columns)
+    for sample in analysis.samples.external:
+        yield from overlap.shared_rows(development, sample, analysis.columns, study.outcome.time)
+        yield from overlap.outside_range(development, sample, list(fitted), study.data.labels)
+
+
+def _sample_sizes(analysis: Analysis, results: Results) -> Iterator[object]:
+    outcome = analysis.plan.outcome
+    if development := analysis.samples.development:
+        for each in analysis.applied(development):
+            yield from sizes.for_development(outcome, development, each.model)
+    for each in analysis.applied(*analysis.samples.external):
+        yield from sizes.for_validation(outcome, each.sample, each.model.name, analysis.evaluation(each), results)
+
+
+STEPS: tuple[Step, ...] = (
+    core.model_rows,
+    nested_tests,
+    core.sample_summaries,
+    core.characteristics,
+    at_horizon(core.response_rows),
+    at_horizon(_risk_over_time),
+    against_predictor,
+    at_horizon(core.validation),
+    _overlap,
+    _certain_predictions,
+    _sample_sizes,
+    at_horizon(updates),
+    complete_case,
+    at_horizon(lambda analysis, results: pooled_external(results, analysis.samples)),
+    at_horizon(lambda analysis, results: missing_by_outcome(results, analysis.samples)),
+)
