@@ -124,7 +124,8 @@ class Regression:
 
     def _penalised(self, problem: Problem, seeds: Sequence[Seed], tolerance: float) -> tuple[Array, Array]:
         folds = np.array([self.sample.units.folds(seed, INNER_FOLDS) for seed in seeds])
-        return fit_penalised(problem, self.penalty, folds, tolerance)  # type: ignore[arg-type]
+        fit = fit_penalised(problem, self.penalty, folds, tolerance)  # type: ignore[arg-type]
+        return fit.beta, fit.strength
 
     def _solve(self, problem: Problem, cause: int, seeds: Sequence[Seed]) -> tuple[Array, Array]:
         """A batch of refits, and which of them had to be rescued."""
