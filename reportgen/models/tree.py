@@ -1,14 +1,16 @@
 """A decision tree, pruned by cross-validation.
 
 It is grown by least squares (for 0/1 that is the Gini index), and cut back by cost and complexity to the size with the
-least squared error in an inner cross-validation.
+least squared error in an inner cross-validation. scikit-learn only chooses how the rows are divided. Thresholds and
+leaf values are computed here, from the rows, so that they are the same with every release of it.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from pydantic import JsonValue
 
 from reportgen.cached import cached
 from reportgen.data.sample import Link, Predictions, Sample
@@ -19,9 +21,14 @@ from reportgen.kernels.penalised import INNER_FOLDS
 from reportgen.models.base import Refits, Trained
 from reportgen.prose.formatting import number
 
-SMALLEST_LEAF, DEEPEST = 7, 8
+if TYPE_CHECKING:
+    from sklearn.tree._tree import Tree as Grown
+
+SMALLEST_LEAF = 7
+DEEPEST = 8
 LEAF = -1
 _COMPLEXITIES = np.geomspace(1, 1e-4, 41)  # the price of a leaf, as a share of the root's squared error
+_ROUNDING = 1e-9  # costs closer than this share of the root's squared error are equal
 
 
 @dataclass(frozen=True)
@@ -35,41 +42,120 @@ class TreeRule:
     value: Array
 
     def leaves(self, matrix: Array) -> Array:
-        node, rows = np.zeros(matrix.shape[1], np.intp), np.arange(matrix.shape[1])
+        """The leaf of each row of the model columns [p, n]."""
+        node = np.zeros(matrix.shape[1], np.intp)
+        rows = np.arange(matrix.shape[1])
         while len(rows := rows[self.column[node[rows]] != LEAF]):
             at = node[rows]
-            node[rows] = self.children[at, (matrix[self.column[at], rows] > self.threshold[at]).astype(np.intp)]
+            goes_right = matrix[self.column[at], rows] > self.threshold[at]
+            node[rows] = self.children[at, goes_right.astype(np.intp)]
         return node
 
     def apply(self, matrix: Array) -> Predictions:
         return self.link.from_value(self.value[self.leaves(matrix[0])][None])
 
-    def facts(self, example: Array) -> dict[str, Any]:
+    def facts(self, example: Array) -> dict[str, float | None]:
         return {}
 
-    def to_dict(self, names: Sequence[str]) -> dict[str, Any]:
-        parts = (self.column.tolist(), self.threshold.tolist(), self.children.tolist(), self.value.tolist())
-        nodes = [
-            {"value": value}
-            if column == LEAF
-            else {"column": names[column], "threshold": threshold, "children": children}
-            for column, threshold, children, value in zip(*parts, strict=True)
-        ]
-        return {"kind": "tree", "nodes": nodes}
+    def to_dict(self, names: Sequence[str]) -> dict[str, JsonValue]:
+        return {"kind": "tree", "nodes": [self._stored_node(node, names) for node in range(len(self.column))]}
+
+    def _stored_node(self, node: int, names: Sequence[str]) -> JsonValue:
+        if self.column[node] == LEAF:
+            return {"value": float(self.value[node])}
+        return {
+            "column": names[self.column[node]],
+            "threshold": float(self.threshold[node]),
+            "children": self.children[node].tolist(),
+        }
 
 
-def _prune(tree: Any, held_out_error: Array) -> tuple[Array, Array]:
-    """At each complexity: which nodes end a branch [nodes, complexities], and the tree's held-out error."""
-    own = tree.impurity * tree.weighted_n_node_samples
-    cost = own[:, None] + _COMPLEXITIES * own[0]
-    error, ends = np.repeat(held_out_error[:, None], len(_COMPLEXITIES), axis=1), np.ones(cost.shape, bool)
-    lefts, rights = tree.children_left, tree.children_right
-    for node in np.flatnonzero(lefts != LEAF)[::-1]:
-        split = cost[lefts[node]] + cost[rights[node]]
-        ends[node] = cost[node] <= split
-        cost[node] = np.minimum(cost[node], split)
-        error[node] = np.where(ends[node], error[node], error[lefts[node]] + error[rights[node]])
-    return ends, error[0]
+def _grow(x: Array, y: Array) -> "Grown":
+    from sklearn.tree import DecisionTreeRegressor
+
+    grower = DecisionTreeRegressor(max_depth=DEEPEST, min_samples_leaf=SMALLEST_LEAF, random_state=0)
+    return grower.fit(x, y, check_input=False).tree_
+
+
+def _splits_upwards(tree: "Grown") -> Iterator[tuple[int, int, int]]:
+    """Each node that splits, with its left and right child; children come first."""
+    nodes = np.flatnonzero(tree.children_left != LEAF)[::-1]
+    return zip(nodes, tree.children_left[nodes], tree.children_right[nodes], strict=True)
+
+
+def _branch_ends(tree: "Grown") -> Array:
+    """Which nodes end a branch at each complexity, [nodes, complexities].
+
+    A split that only just pays its price is cut, as a perfect one is at complexity 1. If rounding settled that tie,
+    the inner trees could keep the split, and so choose a complexity at which the final tree loses it.
+    """
+    squared_error = tree.impurity * tree.weighted_n_node_samples
+    cost = squared_error[:, None] + _COMPLEXITIES * squared_error[0]
+    ends = np.ones(cost.shape, bool)
+    for node, left, right in _splits_upwards(tree):
+        cost_of_split = cost[left] + cost[right]
+        ends[node] = cost[node] <= cost_of_split + _ROUNDING * squared_error[0]
+        cost[node] = np.minimum(cost[node], cost_of_split)
+    return ends
+
+
+def _held_out_error(tree: "Grown", x: Array, y: Array) -> Array:
+    """The squared error in new rows at each complexity, less the sum of y², which is the same for all."""
+    passing = tree.decision_path(np.ascontiguousarray(x)).T
+    means = tree.value[:, 0, 0]
+    as_leaf = means * (means * (passing @ np.ones(len(y))) - 2 * (passing @ y))
+    error = np.repeat(as_leaf[:, None], len(_COMPLEXITIES), axis=1)
+    ends = _branch_ends(tree)
+    for node, left, right in _splits_upwards(tree):
+        error[node] = np.where(ends[node], error[node], error[left] + error[right])
+    return error[0]
+
+
+def _best_complexity(x: Array, y: Array, folds: Array) -> int:
+    """The place of the highest complexity among those with the least error."""
+    errors = np.zeros(len(_COMPLEXITIES))
+    for fold in range(INNER_FOLDS):
+        held_out = folds == fold
+        if held_out.any() and not held_out.all():
+            errors += _held_out_error(_grow(x[~held_out], y[~held_out]), x[held_out], y[held_out])
+    return int(np.argmax(errors <= errors.min() + _ROUNDING * len(y)))
+
+
+def _midpoint(below: float, above: float) -> float:
+    middle = below / 2 + above / 2
+    return middle if middle < above else below
+
+
+@dataclass(frozen=True)
+class _TrainingRows:
+    columns: Array  # [p, n]
+    target: Array
+    x: Array  # the same as [n, p], as scikit-learn takes them
+
+
+def _pruned_rule(link: Link, tree: "Grown", ends: Array, training: _TrainingRows) -> TreeRule:
+    """The nodes down to the ends of the branches, numbered level by level."""
+    size = tree.node_count
+    rule = TreeRule(link, np.full(size, LEAF), np.zeros(size), np.zeros((size, 2), int), np.zeros(size))
+    overall_mean = training.target.mean()
+    margin = 0.5 / len(training.target) ** 2
+    reached = [(0, np.arange(len(training.target)))]  # each node of `tree` with its rows; grows as it is read
+    for place, (node, rows) in enumerate(reached):
+        if ends[node]:
+            # Each leaf counts one more subject at the overall mean, so that no risk is exactly 0 or 1.
+            mean = (training.target[rows].sum() + overall_mean) / (len(rows) + 1)
+            rule.value[place] = np.clip(mean, link.limits[0] + margin, link.limits[1] - margin)
+            continue
+        column = tree.feature[node]
+        goes_left = training.x[rows, column] <= tree.threshold[node]
+        values = training.columns[column, rows]
+        rule.column[place] = column
+        rule.threshold[place] = _midpoint(values[goes_left].max(), values[~goes_left].min())
+        rule.children[place] = len(reached), len(reached) + 1
+        reached.append((tree.children_left[node], rows[goes_left]))
+        reached.append((tree.children_right[node], rows[~goes_left]))
+    kept = slice(len(reached))
+    return TreeRule(link, rule.column[kept], rule.threshold[kept], rule.children[kept], rule.value[kept])
 
 
 @dataclass
@@ -77,66 +163,43 @@ class Tree:
     link: Link
     sample: Sample
     design: Design
-    matrix: Array
+    matrix: Array  # [1, p, n]
 
     flexible = True
     holds_interpreter = False
 
     @cached
-    def _scale(self) -> tuple[Array, Array]:
-        """scikit-learn works in single precision and takes values within 1e-7 as equal."""
+    def _centre(self) -> Array:
+        return self.matrix[0].mean(axis=1)
+
+    @cached
+    def _spread(self) -> Array:
         spread = self.matrix[0].std(axis=1)
-        return self.matrix[0].mean(axis=1), np.where(spread > 0, spread, 1)
+        return np.where(spread > 0, spread, 1)
 
-    def _grow(self, matrix: Array, weights: Array, seed: Seed) -> tuple[TreeRule, float]:
-        from sklearn.tree import DecisionTreeRegressor
+    def _fit(self, matrix: Array, counts: Array, seed: Seed) -> tuple[TreeRule, float]:
+        """The pruned tree, and its complexity."""
+        rows = np.flatnonzero(counts)
+        columns = matrix if len(rows) == len(counts) else matrix[:, rows]
+        target = self.sample.response.target(counts)[rows]
+        # scikit-learn works in single precision, and takes values within 1e-7 as equal.
+        x = ((columns.T - self._centre) / self._spread).astype(np.float32)
+        y = (target - target.mean()) / (target.std() or 1)
+        best = _best_complexity(x, y, self.sample.units.folds(seed, INNER_FOLDS)[rows])
+        tree = _grow(x, y)
+        rule = _pruned_rule(self.link, tree, _branch_ends(tree)[:, best], _TrainingRows(columns, target, x))
+        return rule, float(_COMPLEXITIES[best])
 
-        rows, (centre, spread) = np.flatnonzero(weights), self._scale
-        target = self.sample.response.target(weights)[rows]
-        x, y = (
-            ((matrix[:, rows].T - centre) / spread).astype(np.float32),
-            (target - target.mean()) / (target.std() or 1),
-        )
-
-        def grown(chosen: Array) -> Any:
-            grower = DecisionTreeRegressor(max_depth=DEEPEST, min_samples_leaf=SMALLEST_LEAF, random_state=0)
-            return grower.fit(x[chosen], y[chosen], check_input=False).tree_
-
-        folds, errors = self.sample.units.folds(seed, INNER_FOLDS)[rows], np.zeros(len(_COMPLEXITIES))
-        for held_out in (folds == fold for fold in range(INNER_FOLDS)):
-            if held_out.any() and not held_out.all():
-                tree = grown(~held_out)
-                passing, means = tree.decision_path(np.ascontiguousarray(x[held_out])).T, tree.value[:, 0, 0]
-                errors += _prune(
-                    tree, means * (means * (passing @ np.ones(held_out.sum())) - 2 * (passing @ y[held_out]))
-                )[1]
-        best, tree = int(np.argmin(errors.round(9))), grown(np.ones(len(rows), bool))
-        return self._rule(tree, _prune(tree, np.zeros(tree.node_count))[0][:, best], target), _COMPLEXITIES[best]
-
-    def _rule(self, tree: Any, ends: Array, target: Array) -> TreeRule:
-        kept, children = [0], np.stack([tree.children_left, tree.children_right], axis=1)
-        for node in kept:
-            kept += [] if ends[node] else children[node].tolist()
-        place = np.zeros(tree.node_count, int)
-        place[kept] = np.arange(len(kept))
-        column, (centre, spread) = np.where(ends, LEAF, tree.feature)[kept], self._scale
-        # Each leaf counts one more subject at the overall mean, so that no risk is exactly 0 or 1.
-        size, margin = tree.n_node_samples[kept], 0.5 / len(target) ** 2
-        value = target.mean() + target.std() * tree.value[kept, 0, 0] * size / (size + 1)
-        value = np.clip(value, self.link.limits[0] + margin, self.link.limits[1] - margin)
-        return TreeRule(
-            self.link, column, tree.threshold[kept] * spread[column] + centre[column], place[children[kept]], value
-        )
-
-    def retrain(self, matrix: Array, weights: Array, seeds: Sequence[Seed]) -> Refits:
+    def retrain(self, matrix: Array, counts: Array, seeds: Sequence[Seed]) -> Refits:
         values = []
         for member, seed in enumerate(seeds):
             own = members(matrix, np.array([member]))
-            values.append(self._grow(own[0], weights[member], seed)[0].apply(own).value[0])
+            rule, _ = self._fit(own[0], counts[member], seed)
+            values.append(rule.apply(own).value[0])
         return Refits(self.link.from_value(np.array(values)), np.zeros(len(seeds), bool))
 
     def train(self, seed: Seed) -> Trained:
-        rule, complexity = self._grow(self.matrix[0], np.ones(len(self.sample)), seed)
+        rule, complexity = self._fit(self.matrix[0], np.ones(len(self.sample)), seed)
         sizes = np.bincount(rule.leaves(self.matrix[0]), minlength=len(rule.value))
         leaves = tuple(
             (" and ".join(path) or "all", int(sizes[node]), float(rule.value[node]))
@@ -145,18 +208,22 @@ class Tree:
         return Trained(rule, {"penalty": complexity, "rules": leaves})
 
     def _paths(self, rule: TreeRule, node: int, path: dict[tuple[int, int], str]) -> Iterator[tuple[int, list[str]]]:
-        """A later condition on the same side of a column takes the place of the earlier."""
-        if rule.column[node] == LEAF:
+        """Each leaf with its conditions. A later one on the same side of a column takes the place of the earlier."""
+        column = rule.column[node]
+        if column == LEAF:
             yield node, list(path.values())
             return
-        for side, condition in enumerate(self._conditions(rule.column[node], rule.threshold[node])):
-            yield from self._paths(rule, rule.children[node, side], path | {(rule.column[node], side): condition})
+        for side, condition in enumerate(self._conditions(column, rule.threshold[node])):
+            yield from self._paths(rule, rule.children[node, side], path | {(column, side): condition})
 
     def _conditions(self, column: int, threshold: float) -> tuple[str, str]:
+        """What holds on the left of a split, and on the right."""
         name = self.design.names[column]
         factor, _, level = name.removesuffix("]").partition("[")
         if level in self.design.levels.get(factor, ()):
             return f"{factor} is not {level}", f"{factor} is {level}"
-        limit = number(threshold, max(0, 3 - int(np.floor(np.log10(self._scale[1][column])))))
-        limit = limit.rstrip("0").rstrip(".") if "." in limit and "e" not in limit else limit
+        decimals = max(0, 3 - int(np.floor(np.log10(self._spread[column]))))
+        limit = number(threshold, decimals)
+        if "." in limit and "e" not in limit:
+            limit = limit.rstrip("0").rstrip(".")
         return f"{name} ≤ {limit}", f"{name} > {limit}"
