@@ -7,16 +7,19 @@ import pandas as pd
 
 from reportgen.data.sample import Predictions, Sample
 from reportgen.kernels.intervals import wilson
-from reportgen.prose.formatting import count, number, percent
 from reportgen.results.judgements import Finding
 
+_SMALLEST_COPY = 20  # rows, above which two equal samples are no coincidence
 
-def _pattern_counts(sample: Sample, columns: Sequence[str], time: str | None) -> pd.Series:
+
+def _pattern_counts(sample: Sample, columns: Sequence[str]) -> pd.Series:
     """How many subjects have each distinct row."""
-    frame = sample.frame[[*columns, *filter(None, [time])]].reset_index(drop=True)
+    frame = sample.frame[list(columns)].reset_index(drop=True)
     frame.insert(0, None, sample.response.y)
     patterns = pd.DataFrame({"row": pd.util.hash_pandas_object(frame, index=False), "subject": sample.subjects})
-    return (patterns if sample.subjects is None else patterns.drop_duplicates())["row"].value_counts()
+    if sample.subjects is not None:
+        patterns = patterns.drop_duplicates()
+    return patterns["row"].value_counts()
 
 
 def shared_rows(development: Sample, external: Sample, columns: Sequence[str], time: str | None) -> Iterator[Finding]:
@@ -25,53 +28,52 @@ def shared_rows(development: Sample, external: Sample, columns: Sequence[str], t
     Among distinct rows that occur twice in all, those with one copy in each sample are expected to number at most
     twice the geometric mean of those with both in one or in the other, however the populations differ (Cauchy-Schwarz).
     """
-    columns = [name for name in columns if name in development.frame and name in external.frame]
-    here, there = _pattern_counts(development, columns, time).align(
-        _pattern_counts(external, columns, time), fill_value=0
-    )
-    first, across, second = (np.sum((here == 2 - copies) & (there == copies)) + 0.5 for copies in range(3))
-    by_chance = 2 * np.sqrt(first * second)
-    if across > by_chance + 3 * np.sqrt(by_chance + first + second) or (here.equals(there) and len(external) > 20):
-        matched = int(there[here > 0].sum())
-        yield Finding(
-            code="shared_rows",
-            severity="serious",
-            sample=external.name,
-            text=f"{external.name} is not independent of the development data: {count(matched, 'row')} of its "
-            f"{len(external):,} equal a development row in the outcome and every predictor, more than chance explains. "
-            "They stay in, and may flatter the model.",
-        )
+    compared = [name for name in (*columns, time) if name and name in development.frame and name in external.frame]
+    here, there = _pattern_counts(development, compared).align(_pattern_counts(external, compared), fill_value=0)
+    both_here = np.sum((here == 2) & (there == 0)) + 0.5
+    one_in_each = np.sum((here == 1) & (there == 1)) + 0.5
+    both_there = np.sum((here == 0) & (there == 2)) + 0.5
+    by_chance = 2 * np.sqrt(both_here * both_there)
+    is_beyond_chance = one_in_each > by_chance + 3 * np.sqrt(by_chance + both_here + both_there)
+    is_copy = here.equals(there) and len(external) > _SMALLEST_COPY
+    if is_beyond_chance or is_copy:
+        values = {"matched": int(there[here > 0].sum()), "rows": len(external)}
+        yield Finding(code="shared_rows", severity="serious", sample=external.name, values=values)
 
 
 def outside_range(
     development: Sample, external: Sample, columns: Sequence[str], labels: Mapping[str, str]
 ) -> Iterator[Finding]:
-    beyond = []
-    for name in columns:
-        seen, values = development.frame[name], external.frame[name].dropna()
-        if seen.dtype == float and values.dtype == float and len(values):
-            low, high = seen.min(), seen.max()
-            excess = np.maximum(low - values, values - high)
-            share, by_chance = (excess > 0).mean(), max(0.01, 2 / (development.subject_count + 1))
-            if wilson(share, len(values))[0] > by_chance or excess.max() > high - low:
-                rows = f"{count(int((excess > 0).sum()), 'row')}, {percent(share, int(share < 0.01))}"
-                beyond.append(f"{labels.get(name, name)} ({rows}, outside {number(low)} to {number(high)})")
+    beyond = [found for name in columns if (found := _beyond(name, development, external))]
     if beyond:
-        text = (
-            f"In {external.name} the model extrapolates beyond the values seen in development: {'; '.join(beyond[:5])}."
-        )
-        yield Finding(code="outside_range", severity="warning", sample=external.name, text=text)
+        yield Finding(code="outside_range", severity="warning", sample=external.name, values={"columns": beyond})
+
+
+def _beyond(column: str, development: Sample, external: Sample) -> dict[str, object] | None:
+    """If more of a column's values lie outside the development range than chance gives, or one lies far outside."""
+    seen = development.frame[column]
+    values = external.frame[column].dropna()
+    if seen.dtype != float or values.dtype != float or values.empty:
+        return None
+    low = float(seen.min())
+    high = float(seen.max())
+    excess = np.maximum(low - values, values - high)
+    rows = int((excess > 0).sum())
+    share = rows / len(values)
+    by_chance = max(0.01, 2 / (development.subject_count + 1))
+    if wilson(share, len(values))[0] > by_chance or excess.max() > high - low:
+        return {"column": column, "rows": rows, "share": share, "low": low, "high": high}
+    return None
 
 
 def certain_predictions(model: str, name: str, sample: Sample, predictions: Predictions) -> Iterator[Finding]:
-    if (certain := np.isinf(predictions.link[0])).any():
+    certain = np.isinf(predictions.link[0])
+    if certain.any():
         wrong = int(np.sum(predictions.value[0, certain] != sample.response.y[certain]))
         yield Finding(
             code="certain_predictions",
             severity="serious" if wrong else "warning",
             model=model,
             sample=name,
-            text=f"In {sample.name}, {model} predicts a risk of exactly 0 or 1 for {count(int(certain.sum()), 'row')}, "
-            f"wrongly for {wrong:,}. The calibration slope, intercept and their tests leave these rows out"
-            + (", and so flatter the model." if wrong else "."),
+            values={"rows": int(certain.sum()), "wrong": wrong},
         )

@@ -1,11 +1,12 @@
 """Are the data enough, and what did missing values cost?"""
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from reportgen.findings.wording import in_sample
-from reportgen.prose.formatting import column_label, count, percent, place, sentence, words
-from reportgen.results.analyses import SampleSize
-from reportgen.results.judgements import Finding
+from reportgen.findings.judged import in_sample
+from reportgen.results.analyses import CensoringCheck, Completeness, SampleSize
+from reportgen.results.judgements import Finding, Severity
+from reportgen.results.models import ModelSummary
 from reportgen.results.samples import MissingValues, SampleSummary, Shift
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT
@@ -13,106 +14,121 @@ from reportgen.study.validation_methods import DEVELOPMENT
 MANY_DROPPED = 0.05
 EVENTS_PER_PARAMETER = 10
 VALIDATION_EVENTS = 100
-AT_RISK_FEWEST, AT_RISK_SHARE = 20, 0.1
+AT_RISK_FEWEST = 20
+AT_RISK_SHARE = 0.1
 SHIFTED_PSI = 0.25
+MISSING_LEVEL = 0.01  # of the test that the outcome is the same in complete and incomplete rows
+MISSING_DIFFERENCE = 0.1  # standard deviations of the outcome
 
 
-def scarcer(results: Results, sample: SampleSummary) -> tuple[int, str]:
-    """What limits the information in a sample, and its name."""
+class Scarcer(NamedTuple):
+    """What limits the information in a sample."""
+
+    amount: int
+    kind: str  # events, non_events or subjects
+
+
+def scarcer(results: Results, sample: SampleSummary) -> Scarcer:
     if sample.events is None:
-        return sample.subjects, "subject"
-    amount, noun = sample.events, "event"
-    if results.outcome.time is None and sample.used - amount < amount:
-        amount, noun = sample.used - amount, "non-event"
+        return Scarcer(sample.subjects, "subjects")
+    found = Scarcer(sample.events, "events")
+    if results.outcome.traits.has_classes:
+        found = min(found, Scarcer(sample.used - sample.events, "non_events"))
     if sample.sample != DEVELOPMENT and sample.events_by_horizon is not None:
-        amount = sample.events_by_horizon
-    return min(amount, sample.subjects), noun
+        found = Scarcer(sample.events_by_horizon, "events")
+    return Scarcer(sample.subjects, "subjects") if sample.subjects < found.amount else found
+
+
+def events_per_parameter(results: Results, model: ModelSummary) -> float:
+    return scarcer(results, results.sample(DEVELOPMENT)).amount / (model.parameters or 1)
+
+
+def _on(sample: str, code: str, severity: Severity, /, **values: Any) -> Finding:
+    return Finding(code=code, severity=severity, sample=sample, values=values)
+
+
+def _gaps(results: Results, sample: SampleSummary) -> list[MissingValues]:
+    return sorted(results.rows(MissingValues, sample=sample.sample), key=lambda each: -each.missing)
 
 
 def dropped(results: Results) -> Iterator[Finding]:
     for sample in results.samples:
-        gaps = sorted(results.rows(MissingValues, sample=sample.sample), key=lambda each: -each.missing)
         if lost := sample.rows - sample.used:
-            costs = words(column_label(results, each.column) for each in gaps if each.dropped == each.missing)
-            text = (
-                f"{place(sample.sample)}, {lost:,} of {count(sample.rows, 'row')} "
-                f"({percent(lost / sample.rows, int(lost < sample.rows / 100))}) "
-                f"{'was' if lost == 1 else 'were'} left out for missing values in {costs}."
-            )
-            yield Finding(
-                code="rows_dropped",
-                severity="warning" if lost > MANY_DROPPED * sample.rows else "note",
-                sample=sample.sample,
-                text=sentence(text),
-            )
+            columns = [each.column for each in _gaps(results, sample) if each.dropped == each.missing]
+            severity: Severity = "warning" if lost > MANY_DROPPED * sample.rows else "note"
+            yield _on(sample.sample, "rows_dropped", severity, lost=lost, rows=sample.rows, columns=columns)
+
+
+def imputed(results: Results) -> Iterator[Finding]:
+    read = {column for model in results.own_models for column in model.columns}
+    for sample in results.samples:
         if sample.incomplete:
-            mostly = [
-                column_label(results, each.column) for each in gaps if each.missing - each.dropped > sample.used / 2
-            ]
-            text = (
-                f"{place(sample.sample)}, predictors were imputed in {sample.incomplete:,} of "
-                f"{count(sample.used, 'row')}"
+            gaps = [each for each in _gaps(results, sample) if each.column in read]
+            mostly = [each.column for each in gaps if each.missing - each.dropped > sample.used / 2]
+            severity: Severity = "warning" if mostly else "note"
+            yield _on(sample.sample, "imputed", severity, imputed=sample.incomplete, rows=sample.used, mostly=mostly)
+
+
+def missing_follows_outcome(results: Results) -> Iterator[Finding]:
+    for each in results.completeness:
+        if _differs(each):
+            yield _on(
+                each.sample,
+                "missing_follows_outcome",
+                "warning",
+                incomplete=each.observed_incomplete,
+                complete=each.observed_complete,
+                imputed=bool(results.sample(each.sample).incomplete),
             )
-            text += f", and {words(mostly)} in most of them." if mostly else "."
-            yield Finding(
-                code="imputed", severity="warning" if mostly else "note", sample=sample.sample, text=sentence(text)
-            )
+
+
+def _differs(rows: Completeness) -> bool:
+    if rows.p_value is None or rows.standardised_difference is None:
+        return False
+    return rows.p_value < MISSING_LEVEL and abs(rows.standardised_difference) > MISSING_DIFFERENCE
+
+
+def censoring(results: Results) -> Iterator[Finding]:
+    for each in results.rows(CensoringCheck, weighted=True):
+        risks = {"weighted": each.risk_weighted, "kaplan_meier": each.risk_kaplan_meier}
+        yield _on(each.sample, "censoring_follows_risk", "warning", **risks)
 
 
 def few_for_development(results: Results) -> Iterator[Finding]:
     for judged in in_sample(results, DEVELOPMENT):
-        if not (parameters := judged.model.parameters) or judged.model.fixed:
+        parameters = judged.model.parameters
+        if not parameters or judged.model.fixed:
             continue
-        [sample] = results.rows(SampleSummary, sample=DEVELOPMENT)
-        amount, noun = scarcer(results, sample)
+        sample = results.sample(DEVELOPMENT)
+        amount, kind = scarcer(results, sample)
         needed = max((each.needed or 0 for each in judged.rows(SampleSize)), default=0)
-        riley = f"Riley's criteria ask for {needed:,} subjects, and there are {sample.subjects:,}"
+        sizes = {"needed": needed, "subjects": sample.subjects}
         if amount < EVENTS_PER_PARAMETER * parameters:
-            text = (
-                f"{judged.subject} has few {noun}s to learn from: {amount:,} for {count(parameters, 'parameter')}, or "
-                f"{amount / parameters:.1f} each"
-            )
-            yield judged.finding("few_events", "warning", text + (f"; {riley}." if needed > sample.subjects else "."))
-        elif needed > sample.subjects:
             yield judged.finding(
-                "small_sample", "warning", f"the development sample is small for {judged.subject}: {riley}."
+                "few_events", "warning", case="development", amount=amount, kind=kind, parameters=parameters, **sizes
             )
+        elif needed > sample.subjects:
+            yield judged.finding("small_sample", "warning", **sizes)
 
 
 def few_for_validation(results: Results) -> Iterator[Finding]:
     for sample in results.samples:
-        amount, noun = scarcer(results, sample)
+        amount, kind = scarcer(results, sample)
         if sample.sample != DEVELOPMENT and amount < VALIDATION_EVENTS:
-            text = (
-                f"{sentence(place(sample.sample))} there {'is' if amount == 1 else 'are'} {count(amount, noun)}"
-                f"{' by the horizon' * bool(results.outcome.time)}, fewer than the {VALIDATION_EVENTS} that a precise "
-                "validation needs."
-            )
-            yield Finding(code="few_events", severity="warning", sample=sample.sample, text=text)
+            values = {"case": "validation", "amount": amount, "kind": kind, "needed": VALIDATION_EVENTS}
+            yield _on(sample.sample, "few_events", "warning", **values)
         if sample.at_risk is not None and sample.at_risk < max(AT_RISK_FEWEST, AT_RISK_SHARE * sample.used):
-            text = (
-                f"{place(sample.sample)}, only {sample.at_risk:,} of {sample.used:,} are still at risk at the horizon, "
-                "so the risks observed there are uncertain."
-            )
-            yield Finding(code="few_at_risk", severity="warning", sample=sample.sample, text=sentence(text))
+            yield _on(sample.sample, "few_at_risk", "warning", at_risk=sample.at_risk, rows=sample.used)
 
 
 def shifted(results: Results) -> Iterator[Finding]:
     """Beyond the index that sampling alone gives, about nine times the sum of the inverse sample sizes."""
-    first = results.samples[0]
-    for sample in results.samples[1:]:
+    first, *others = results.samples
+    for sample in others:
         limit = SHIFTED_PSI + 9 * (1 / first.subjects + 1 / sample.subjects)
-        moved = sorted(
-            (each for each in results.rows(Shift, sample=sample.sample, model=None) if (each.psi or 0) > limit),
-            key=lambda each: -each.psi,
-        )
-        if moved:
-            which = words(f"{column_label(results, each.column)} ({each.psi:.2f})" for each in moved)
-            text = (
-                f"{sample.sample} differs from {place(first.sample).removeprefix('in ')}, by the population stability "
-                f"index, in {which}."
-            )
-            yield Finding(code="population_shift", severity="note", sample=sample.sample, text=text)
+        shifts = sorted(results.rows(Shift, sample=sample.sample, model=None), key=lambda each: -(each.psi or 0))
+        if moved := [{"column": each.column, "psi": each.psi} for each in shifts if (each.psi or 0) > limit]:
+            yield _on(sample.sample, "population_shift", "note", first=first.sample, shifts=moved)
 
 
-RULES = (dropped, few_for_development, few_for_validation, shifted)
+RULES = (dropped, imputed, missing_follows_outcome, censoring, few_for_development, few_for_validation, shifted)

@@ -2,102 +2,104 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
 
-from reportgen.findings.performance import C_DROP, OE_LIMITS, SLOPE_LIMITS
-from reportgen.findings.wording import Judged, evidence, measure_label
-from reportgen.kernels.distributions import critical_value
-from reportgen.prose.formatting import column_label, number, words
+from reportgen.findings.judged import RATIO, Judged, evidence, tested_in
+from reportgen.findings.tolerance import SUBGROUP_CHANCE, USUAL_CHANCE, Bounded, Tolerance, stated
 from reportgen.results.judgements import Finding
 from reportgen.results.performance import Band, Group, Heterogeneity, SubgroupDifference
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, CROSS_VALIDATION
+from reportgen.study.validation_methods import CROSS_VALIDATION
 
-# The least difference from the other levels that matters.
-_MARGINS = {"c": C_DROP, "calibration_slope": 1 - SLOPE_LIMITS[0], "oe_ratio": 0.2}
-_FEWEST = 10  # events, and subjects without one, under which a standard error is not trusted
-_BAND_EXCESS = OE_LIMITS[1]
-_PREDICTION_WIDTHS = {"c": 0.1, "calibration_slope": 0.5, "oe_ratio": 0.5}
-_REAL_SPREAD = 0.5  # I²
-
-
-def _is_worse(judged: Judged, gap: Any, comparisons: int) -> Any:
-    """The subgroup's own row, if it differs from the others, for the worse, by more than noise among so many."""
-    results = judged.results
-    own, [group] = (
-        results.measure(gap.model, gap.sample, gap.name, None, gap.group),
-        results.rows(Group, sample=gap.sample, group=gap.group),
-    )
-    smallest = (
-        group.rows
-        if group.events is None
-        else min(group.events, group.rows - group.events * (results.outcome.time is None))
-    )
-    if own is None or own.estimate is None or smallest < _FEWEST:
-        return None
-    if abs(gap.estimate) < max(_MARGINS[gap.name], critical_value(comparisons=comparisons) * gap.se):
-        return None
-    ideal = results.definition(gap.name).ideal
-    worse = gap.estimate < 0 if ideal is None else abs(own.estimate - ideal) > abs(own.estimate - gap.estimate - ideal)
-    return own if worse else None
+FEWEST = 10  # events, and subjects without one, under which a standard error is not trusted
+LEAST_GAP = 0.2  # from the other levels: of a slope or a ratio, or in standard deviations of the outcome
+REAL_SPREAD = 0.5  # I²
+WIDE_FOR_RANKING = 0.1  # a prediction interval
+WIDE_FOR_CALIBRATION = 0.5
 
 
 def subgroups(results: Results) -> Iterator[Finding]:
-    for judged in (each for each in evidence(results) if each.sample != APPARENT or each.model.fixed):
-        gaps = [each for each in judged.rows(SubgroupDifference) if each.name in _MARGINS]
-        columns = {each.group: each for each in results.rows(Group, sample=judged.sample)}
-        sizes = Counter((columns[each.group].column, each.name) for each in gaps)
-        comparisons = sum(1 if size == 2 else size for size in sizes.values())
-        for name, group in columns.items():
-            if worse := [row for each in gaps if each.group == name and (row := _is_worse(judged, each, comparisons))]:
-                text = (
-                    f"{judged.place} {judged.subject} does worse where {column_label(results, group.column)} is "
-                    f"{group.level} "
-                    f"({judged.quote(*worse)}) than at the other levels, by more than chance explains among the "
-                    "subgroups examined."
-                )
-                yield judged.finding("subgroup_worse", "serious", text)
+    """Only calibration counts. A right model has a lower c in a group whose members are more alike."""
+    for model in results.own_models:
+        samples = [each for each in tested_in(results, model) if each.method.validates or model.fixed]
+        comparisons = sum(map(_comparisons, samples))
+        for judged in samples:
+            for group in results.rows(Group, sample=judged.sample):
+                if worse := list(_worse_measures(judged, group, SUBGROUP_CHANCE / max(comparisons, 1))):
+                    values = {"column": group.column, "level": group.level, "measures": worse}
+                    yield judged.finding("subgroup_worse", "serious", **values)
+
+
+def _gaps(judged: Judged, **wanted: object) -> list[SubgroupDifference]:
+    return [each for name in judged.tolerances for each in judged.rows(SubgroupDifference, name=name, **wanted)]
+
+
+def _comparisons(judged: Judged) -> int:
+    """Two levels make one comparison."""
+    columns = {each.group: each.column for each in judged.results.rows(Group, sample=judged.sample)}
+    levels = Counter((columns[str(gap.group)], gap.name) for gap in _gaps(judged))
+    return sum(1 if count == 2 else count for count in levels.values())
+
+
+def _worse_measures(judged: Judged, group: Group, chance: float) -> Iterator[dict[str, object]]:
+    if _scarcer_count(judged.results, group) < FEWEST:
+        return
+    for row in _gaps(judged, group=group.group):
+        own = judged.measure(row.name, group=group.group)
+        gap = Bounded.of(row)
+        if own and gap and _is_worse(judged, own, gap, chance):
+            yield stated(own)
+
+
+def _scarcer_count(results: Results, group: Group) -> int:
+    if group.events is None:
+        return 0 if results.outcome.traits.has_events else group.rows
+    if results.outcome.traits.has_classes:
+        return min(group.events, group.rows - group.events)
+    return group.events
+
+
+def _is_worse(judged: Judged, own: Bounded, gap: Bounded, chance: float) -> bool:
+    """Whether the subgroup is off, by more than noise among so many, and further off than the other levels."""
+    tolerance = judged.tolerances[own.name]
+    least = LEAST_GAP if tolerance.ideal else LEAST_GAP * judged.outcome_spread
+    differs = Tolerance(ideal=0, low=-least, high=least).breach(gap, chance)
+    others = own.estimate - gap.estimate
+    is_further = abs(own.estimate - tolerance.ideal) > abs(others - tolerance.ideal)
+    return bool(differs and is_further and tolerance.breach(own, max(chance, SUBGROUP_CHANCE / 10)))
 
 
 def clusters(results: Results) -> Iterator[Finding]:
     for model in results.own_models:
         for sample in dict.fromkeys(each.sample for each in results.rows(Heterogeneity, model=model.name)):
             judged = Judged(results, model, sample)
-            wide = [
-                f"{measure_label(results, each.name)} from {number(each.prediction_lower, 2)} to "
-                f"{number(each.prediction_upper, 2)}"
-                for each in judged.rows(Heterogeneity)
-                if each.name in _PREDICTION_WIDTHS
-                and each.prediction_lower is not None
-                and each.prediction_upper is not None
-                and each.i_squared > _REAL_SPREAD
-                and each.prediction_upper - each.prediction_lower > _PREDICTION_WIDTHS[each.name]
-            ]
-            if wide:
-                text = (
-                    f"{judged.place} the performance of {judged.subject} varies between clusters: in a new one, "
-                    f"expect {words(wide)}."
-                )
-                yield judged.finding("heterogeneous_clusters", "warning", text)
+            if ranges := list(_wide_ranges(judged)):
+                yield judged.finding("heterogeneous_clusters", "warning", ranges=ranges)
+
+
+def _wide_ranges(judged: Judged) -> Iterator[dict[str, object]]:
+    widths = {judged.results.outcome.traits.ranking: WIDE_FOR_RANKING}
+    for name, tolerance in judged.tolerances.items():
+        widths[name] = WIDE_FOR_CALIBRATION if tolerance.ideal else WIDE_FOR_CALIBRATION * judged.outcome_spread
+    for name, width in widths.items():
+        for each in judged.rows(Heterogeneity, name=name):
+            if each.prediction_lower is None or each.prediction_upper is None:
+                continue
+            if (each.i_squared or 0) > REAL_SPREAD and each.prediction_upper - each.prediction_lower > width:
+                yield {"name": name, "lower": each.prediction_lower, "upper": each.prediction_upper}
 
 
 def bands(results: Results) -> Iterator[Finding]:
     for judged in evidence(results):
-        if judged.sample == BOOTSTRAP:  # counts are never corrected
-            judged = replace(judged, sample=CROSS_VALIDATION)
-        tested = [each for each in judged.rows(Band) if each.p_value is not None]
+        counted = judged.at(CROSS_VALIDATION) if judged.method.corrected else judged  # counts are never corrected
+        tested = [each for each in counted.rows(Band) if each.p_value is not None]
+        chance = USUAL_CHANCE / max(len(tested), 1) / len(judged.model.evidence)
         short = [
-            f"{each.lower:g} to {each.upper:g} ({each.observed:,.0f} events against {each.expected:,.1f} expected)"
+            {"lower": each.lower, "upper": each.upper, "observed": each.observed, "expected": each.expected}
             for each in tested
-            if each.p_value < 0.05 / len(tested) and each.observed > _BAND_EXCESS * each.expected
+            if (each.p_value or 0) < chance and (each.observed or 0) > RATIO.high * each.expected
         ]
         if short:
-            text = (
-                f"{judged.place} {judged.subject} understates the risk in the band{'s' * (len(short) > 1)} "
-                f"{words(short)}."
-            )
-            yield judged.finding("band_understated", "warning", text)
+            yield counted.finding("band_understated", "warning", bands=short)
 
 
 RULES = (subgroups, clusters, bands)

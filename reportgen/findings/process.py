@@ -1,155 +1,106 @@
 """What the validation itself could not do, or did only with trouble."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from reportgen.findings.data import scarcer
-from reportgen.findings.wording import Judged, in_sample, measure_label
-from reportgen.prose.formatting import count, place, sample_name, words
+from reportgen.findings.judged import Judged, evidence, in_sample
 from reportgen.results.judgements import Finding
-from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Estimate, Resampling
-from reportgen.results.samples import SampleSummary
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, DEVELOPMENT, INTERNAL
+from reportgen.study.validation_methods import BOOTSTRAP
 
 TROUBLED_SHARE = 0.1
-FEWEST_SIMULATED, FEW_FOR_KS = 5, 80  # events per parameter, and events: see the table of coverage in the docs
+_ROLES_WITHOUT_INTERVALS = ("fit", "count")
 
 
 def only_apparent(results: Results) -> Iterator[Finding]:
-    for judged in in_sample(results, APPARENT):
-        if judged.model.evidence != (APPARENT,):
-            continue
-        if judged.model.fixed:
-            text = (
-                f"{judged.subject} was made elsewhere and is only described on the development data: list the file as "
-                "an external sample to validate it."
-            )
-        else:
-            text = (
-                f"{judged.subject} has not been validated: its apparent performance, on the rows that it was fitted "
-                "to, flatters it."
-            )
-        yield judged.finding("not_validated", "serious", text)
+    for judged in evidence(results):
+        if not judged.method.validates:
+            yield judged.finding("not_validated", "serious", case="made_elsewhere" if judged.model.fixed else "fitted")
 
 
 def resampling(results: Results) -> Iterator[Finding]:
-    models = {model.name: model for model in results.own_models}
-    for each in results.resampling:
-        judged, undefined = (
-            Judged(results, models[each.model], each.sample),
-            each.undefined * (each.sample == BOOTSTRAP),
-        )
-        if not each.rows:
-            yield judged.finding(
-                "not_estimable",
-                "warning",
-                f"{judged.subject} has no measures {judged.place}: no fit predicted any row.",
-            )
-        elif each.undefined and not undefined:
-            text = (
-                f"{judged.place} c does not exist in {each.undefined:,} of {count(each.fits, 'fold')}, which add only "
-                f"to the pooled measures of {judged.subject}."
-            )
-            yield judged.finding("not_estimable", "note", text)
-        troubles = [
-            f"{amount:,} {what}"
-            for amount, what in (
-                (each.rescued, "needed help (a weak penalty for infinite estimates, or no effect for an absent level)"),
-                (each.failed, "could not be fitted"),
-                (undefined, "lacked some measure, which leaves them out"),
-            )
-            if amount
-        ]
-        if troubles:
-            text = f"{sample_name(each.sample)}: of {count(each.fits, 'refit')} of {judged.subject}, {words(troubles)}."
-            many = each.rescued + each.failed + undefined > TROUBLED_SHARE * each.fits
-            yield judged.finding("failed_resamples", "warning" if many else "note", text)
+    for model in results.own_models:
+        for run in results.rows(Resampling, model=model.name):
+            judged = Judged(results, model, run.sample)
+            yield from _rows_without_measures(judged, run)
+            yield from _troubled_fits(judged, run)
+
+
+def _rows_without_measures(judged: Judged, run: Resampling) -> Iterator[Finding]:
+    if not run.rows:
+        yield judged.finding("not_estimable", "warning", case="no_rows")
+    elif run.undefined and judged.method.in_folds:
+        yield judged.finding("not_estimable", "note", case="no_pairs", without=run.undefined, folds=run.fits)
+
+
+def _troubled_fits(judged: Judged, run: Resampling) -> Iterator[Finding]:
+    troubles = {
+        "rescued": run.rescued,
+        "failed": run.failed,
+        "undefined": run.undefined if judged.method.corrected else 0,
+    }
+    if troubled := sum(troubles.values()):
+        is_common = troubled > TROUBLED_SHARE * run.fits
+        yield judged.finding("failed_resamples", "warning" if is_common else "note", fits=run.fits, **troubles)
 
 
 def bootstrap_limits(results: Results) -> Iterator[Finding]:
-    if not results.provenance.study["validation"]["bootstrap"]:
+    if not results.study.validation.bootstrap:
         return
     for judged in in_sample(results, BOOTSTRAP):
-        model = judged.model
-        if not model.fixed and not judged.rows(Resampling):
-            text = (
-                f"{judged.subject} gets no bootstrap correction: a flexible learner can learn by heart the rows that "
-                "a resample shares with the original data."
-            )
-            yield judged.finding("no_bootstrap", "note", text)
-        elif model.select or model.penalty is not None:
-            chosen = "terms" if model.select else "penalty"
-            text = (
-                f"the data chose the {chosen} of {judged.subject}, so its coefficients have no valid intervals or "
-                "p-values, and the bootstrap keeps some optimism."
-            )
-            yield judged.finding("tuned", "note", text)
-
-
-def _narrow_intervals(results: Results, model: ModelSummary) -> str | None:
-    """What the simulations say of this model's internal validation."""
-    amount, noun = scarcer(results, results.rows(SampleSummary, sample=DEVELOPMENT)[0])
-    each = amount / (model.parameters or 1)
-    if model.method == "estimator":
-        return "its intervals leave out how much the fits differ, and may be too narrow"
-    if model.method == "tree":
-        return "the intervals of its calibration, and in small samples of its classification, can cover under 90%"
-    if each < FEWEST_SIMULATED:
-        return f"with {each:.1f} {noun}s per parameter, its intervals may cover under 90%"
-    if each < 2 * FEWEST_SIMULATED and results.measure(model.name, APPARENT, "emax"):
-        return f"with {each:.1f} {noun}s per parameter, the interval of Emax can cover under 90%"
-    return None
-
-
-def low_coverage(results: Results) -> Iterator[Finding]:
-    for model in results.own_models:
-        if model.internal_evidence and (doubt := _narrow_intervals(results, model)):
-            judged = Judged(results, model, model.internal_evidence)
-            yield judged.finding("low_coverage", "note", f"in the internal validation of {judged.subject}, {doubt}.")
-    small = [
-        each.sample for each in results.samples if each.sample != DEVELOPMENT and scarcer(results, each)[0] < FEW_FOR_KS
-    ]
-    if small and any(each.name == "ks" for each in results.definitions):
-        text = f"The interval of the Kolmogorov–Smirnov statistic can cover under 90% {words(map(place, small))}."
-        yield Finding(code="low_coverage", severity="note", text=text)
-
-
-def _lacks(results: Results, row: Estimate) -> str | None:
-    if row.estimate is None:
-        return "estimate"
-    return "interval" if row.lower is None and results.definition(row.name).role not in ("fit", "count") else None
-
-
-def _cause(results: Results, sample: str, rows: list[Estimate]) -> str:
-    [summary] = results.rows(SampleSummary, sample=DEVELOPMENT if sample in INTERNAL else sample)
-    if summary.events == 0 or (summary.events == summary.used and results.outcome.time is None):
-        return "all rows have the same outcome"
-    if any(row.name == "c" and row.estimate in (0, 1) and row.group is None for row in rows):
-        return "the predictions separate the outcomes perfectly"
-    if all(row.group for row in rows):
-        return "too few subjects or events in " + words(dict.fromkeys(row.group for row in rows), 3)
-    if all(row.at for row in rows):
-        return "a cell of the confusion matrix is empty"
-    if any(each.code == "certain_predictions" and each.model == rows[0].model for each in results.findings):
-        return "some predictions are exactly 0 or 1"
-    return "too few events, or predictions that hardly vary or that separate the outcomes"
+        if judged.model.flexible:
+            yield judged.finding("no_bootstrap", "note")
+        elif judged.model.tuned:
+            yield judged.finding("tuned", "note", case="terms" if judged.model.select else "penalty")
 
 
 def not_estimable(results: Results) -> Iterator[Finding]:
-    models, absent = {model.name: model for model in results.own_models}, defaultdict(list)
-    for row in results.measures:
-        if row.model in models and _lacks(results, row):
-            absent[row.model, row.sample, row.group is None].append(row)
-    for (model, sample, whole), rows in absent.items():
-        judged, parts = Judged(results, models[model], sample), []
-        for lack, opening in (("estimate", "no value for"), ("interval", "no interval for")):
-            if names := dict.fromkeys(measure_label(results, row.name) for row in rows if _lacks(results, row) == lack):
-                parts.append(f"{opening} {words(names, 4)}")
-        vital = whole and sample in judged.model.evidence and any(row.name in results.outcome.headline for row in rows)
-        text = f"{judged.place} {judged.subject} has {', and '.join(parts)}: {_cause(results, sample, rows)}."
-        yield judged.finding("not_estimable", "warning" if vital else "note", text)
+    """One finding for each model and sample, and one for all its groups."""
+    for model in results.own_models:
+        lacking = defaultdict(list)
+        for row in results.rows(Estimate, model=model.name):
+            if row.estimate is None or _lacks_interval(results, row):
+                lacking[row.sample, row.group is None].append(row)
+        for (sample, _), rows in lacking.items():
+            yield _lack(Judged(results, model, sample), rows)
 
 
-RULES = (only_apparent, not_estimable, resampling, bootstrap_limits, low_coverage)
+def _lacks_interval(results: Results, row: Estimate) -> bool:
+    if row.estimate is None or row.lower is not None:
+        return False
+    return results.definition(row.name).role not in _ROLES_WITHOUT_INTERVALS
+
+
+def _lack(judged: Judged, rows: Sequence[Estimate]) -> Finding:
+    headline = judged.results.outcome.headline
+    on_page_one = judged.sample in judged.model.evidence and any(row.name in headline and not row.group for row in rows)
+    return judged.finding(
+        "not_estimable",
+        "warning" if on_page_one else "note",
+        case="measures",
+        no_value=list(dict.fromkeys(row.name for row in rows if row.estimate is None)),
+        no_interval=list(dict.fromkeys(row.name for row in rows if row.estimate is not None)),
+        cause=_cause(judged, rows),
+        groups=list(dict.fromkeys(row.group for row in rows if row.group))[:4],
+    )
+
+
+def _cause(judged: Judged, rows: Sequence[Estimate]) -> str:
+    results = judged.results
+    traits = results.outcome.traits
+    data = results.sample(judged.sample)
+    if data.events == 0 or (traits.has_classes and data.events == data.used):
+        return "one_outcome"
+    if all(row.group for row in rows):
+        return "small_groups"
+    if any(row.name == traits.ranking and row.estimate in (0, 1) for row in rows):
+        return "separation"
+    if all(row.at for row in rows):
+        return "empty_cell"
+    if results.rows(Finding, code="certain_predictions", model=judged.model.name):
+        return "certain_predictions"
+    return "little_information"
+
+
+RULES = (only_apparent, not_estimable, resampling, bootstrap_limits)

@@ -1,0 +1,127 @@
+"""Do the predictions agree with the outcomes? One verdict for each independent sample, and one for them all."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from reportgen.findings.discrimination import internal_c_if_fallen
+from reportgen.findings.judged import Judged, tested_in
+from reportgen.findings.shape import bend
+from reportgen.findings.tolerance import CALIBRATION_CHANCE, USUAL_CHANCE, Bounded, Side, stated
+from reportgen.results.analyses import PooledEstimate
+from reportgen.results.judgements import Finding
+from reportgen.results.tables import Results
+
+FEWEST_POOLED = 3  # samples; with two, the pooled interval says next to nothing
+_MEASURE_SHARE = 0.4  # of a sample's chance of a false verdict: for the slope, and again for the average
+_SHAPE_SHARE = 0.2
+
+Fault = dict[str, Any]  # its `fault` names its phrase
+Measures = Mapping[str, Bounded]
+
+
+def calibration(results: Results) -> Iterator[Finding]:
+    for model in results.own_models:
+        samples = [each for each in tested_in(results, model) if each.method.independent and _is_given(each)]
+        if not samples:
+            continue
+        pooled = _pooled(results, model.name)
+        chance = CALIBRATION_CHANCE / 2 if pooled else CALIBRATION_CHANCE
+        verdicts = [verdict for each in samples if (verdict := _verdict(each, chance / len(samples)))]
+        yield from verdicts
+        if pooled:
+            yield _pooled_verdict(samples[0], pooled, chance)
+
+
+def _is_given(judged: Judged) -> bool:
+    """A random split differs from the training rows only by chance."""
+    return not judged.method.internal or isinstance(judged.results.study.validation.split, str)
+
+
+def _pooled(results: Results, model: str) -> Measures:
+    rows = [each for each in results.rows(PooledEstimate, model=model) if each.samples >= FEWEST_POOLED]
+    return {row.name: replace(found, df=row.samples - 1) for row in rows if (found := Bounded.of(row))}
+
+
+def _phrase(judged: Judged, row: Bounded, side: Side) -> Fault:
+    if row.name != judged.results.outcome.traits.slope:
+        fault = "too_high" if side is Side.BELOW else "too_low"
+    elif side is Side.ABOVE:
+        fault = "too_alike"
+    else:
+        fault = "too_extreme" if row.estimate > 0 else "unrelated"
+    return {"fault": fault, "measure": stated(row)}
+
+
+def _breaches(judged: Judged, measures: Measures, chance: float) -> list[Fault]:
+    return [
+        _phrase(judged, measures[name], side)
+        for name, tolerance in judged.tolerances.items()
+        if name in measures and (side := tolerance.breach(measures[name], chance))
+    ]
+
+
+def _quoted(judged: Judged, measures: Measures) -> list[dict[str, Any]]:
+    names = (judged.results.outcome.traits.ranking, *judged.tolerances)
+    return [stated(measures[name]) for name in names if name in measures]
+
+
+def _verdict(judged: Judged, chance: float) -> Finding | None:
+    names = (judged.results.outcome.traits.ranking, *judged.tolerances)
+    measures = {name: row for name in names if (row := judged.measure(name))}
+    if faults := _breaches(judged, measures, _MEASURE_SHARE * chance):
+        return judged.finding("miscalibrated", "serious", case="sample", faults=faults)
+    if fault := bend(judged, _SHAPE_SHARE * chance):
+        return judged.finding("miscalibrated", "serious", case="sample", faults=[fault])
+    if suspected := _suspected(judged, measures):
+        return judged.finding("calibration_inconclusive", "warning", case="suspected", faults=suspected)
+    return _without_faults(judged, measures)
+
+
+def _suspected(judged: Judged, measures: Measures) -> list[Fault]:
+    """Faults that would stand if nothing else had been looked at. They rule out praise."""
+    if faults := _breaches(judged, measures, USUAL_CHANCE):
+        return faults
+    fault = bend(judged, USUAL_CHANCE)
+    return [fault] if fault else []
+
+
+def _without_faults(judged: Judged, measures: Measures) -> Finding | None:
+    tolerances = judged.tolerances
+    absent = [name for name in tolerances if name not in measures]
+    if len(absent) == len(tolerances):
+        return None
+    if absent:
+        return judged.finding("calibration_inconclusive", "warning", case="partial", absent=absent)
+    if all(tolerance.holds(measures[name]) for name, tolerance in tolerances.items()):
+        return judged.finding("calibration_close", "note", measures=_quoted(judged, measures))
+    wide = [
+        stated(measures[name])
+        for name, tolerance in tolerances.items()
+        if not (tolerance.admits(measures[name].estimate) and tolerance.doubled().holds(measures[name]))
+    ]
+    if wide:
+        return judged.finding("calibration_inconclusive", "warning", case="wide", measures=wide)
+    code = "calibration_acceptable" if internal_c_if_fallen(judged) else "carries_over"
+    return judged.finding(code, "note", measures=_quoted(judged, measures), slight=_slight_faults(judged, measures))
+
+
+def _slight_faults(judged: Judged, measures: Measures) -> list[Fault]:
+    return [
+        _phrase(judged, measures[name], side)
+        for name, tolerance in judged.tolerances.items()
+        if (side := tolerance.leaning(measures[name]))
+    ]
+
+
+def _pooled_verdict(first: Judged, pooled: Measures, chance: float) -> Finding:
+    """A fault that is too slight to show in any one sample can show in them all."""
+    samples = len(first.results.external_samples)
+    if faults := _breaches(first, pooled, chance / len(first.tolerances)):
+        finding = first.finding("miscalibrated", "serious", case="pooled", samples=samples, faults=faults)
+    else:
+        finding = first.finding("pooled_performance", "note", samples=samples, measures=_quoted(first, pooled))
+    return replace(finding, sample=None)
+
+
+RULES = (calibration,)
