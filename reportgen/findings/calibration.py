@@ -13,7 +13,8 @@ from reportgen.results.judgements import Finding
 from reportgen.results.tables import Results
 
 FEWEST_POOLED = 3  # samples; with two, the pooled interval says next to nothing
-_MEASURE_SHARE = 0.4  # of a sample's chance of a false verdict: for the slope, and again for the average
+_POOLED_SHARE = 0.25  # of the chance of a false verdict; the samples share the rest
+_MEASURE_SHARE = 0.4  # of a sample's share: for the slope, and again for the average
 _SHAPE_SHARE = 0.2
 
 Fault = dict[str, Any]  # its `fault` names its phrase
@@ -26,11 +27,11 @@ def calibration(results: Results) -> Iterator[Finding]:
         if not samples:
             continue
         pooled = _pooled(results, model.name)
-        chance = CALIBRATION_CHANCE / 2 if pooled else CALIBRATION_CHANCE
-        verdicts = [verdict for each in samples if (verdict := _verdict(each, chance / len(samples)))]
-        yield from verdicts
+        pooled_chance = _POOLED_SHARE * CALIBRATION_CHANCE if pooled else 0
+        chance = (CALIBRATION_CHANCE - pooled_chance) / len(samples)
+        yield from filter(None, (_verdict(each, chance) for each in samples))
         if pooled:
-            yield _pooled_verdict(samples[0], pooled, chance)
+            yield _pooled_verdict(samples[0], pooled, pooled_chance)
 
 
 def _is_given(judged: Judged) -> bool:
