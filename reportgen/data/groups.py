@@ -11,6 +11,8 @@ from reportgen.data.sample import Response, Sample
 from reportgen.errors import InputError, first_rows, setting
 from reportgen.formula.levels import is_identifier, level_text
 from reportgen.kernels.arrays import Array
+from reportgen.kernels.clustering import Clusters
+from reportgen.results.performance import FEWEST_SUBJECTS
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Part:
     level: str
     rows: Array
     response: Response
+    subject_count: int
+
+    @property
+    def is_small(self) -> bool:
+        """Whether its measures would give its members away."""
+        return self.subject_count < FEWEST_SUBJECTS
 
     @property
     def name(self) -> str:
@@ -48,7 +56,22 @@ def parts(sample: Sample, column: str | None, key: str) -> list[Part]:
         return []
     order = np.argsort(codes, kind="stable")
     _, *members = np.split(order, codes[order].searchsorted(np.arange(len(levels))))
-    return [Part(column, level, rows, sample.response.take(rows)) for level, rows in zip(levels, members, strict=True)]
+    return [
+        Part(column, level, rows, sample.response.take(rows), _subjects_among(sample, rows))
+        for level, rows in zip(levels, members, strict=True)
+    ]
+
+
+def _subjects_among(sample: Sample, rows: Array) -> int:
+    return len(rows) if sample.subjects is None else len(np.unique(sample.subjects[rows]))
+
+
+def clusters_of(sample: Sample, column: str | None) -> Clusters | None:
+    """For standard errors. The rows with no value are taken for one more cluster."""
+    if column is None or column not in sample.frame:
+        return None
+    codes, levels = level_codes(sample.frame[column])
+    return Clusters(np.where(codes < 0, len(levels), codes), len(levels) + 1)
 
 
 def given_folds(sample: Sample, column: str) -> Array:

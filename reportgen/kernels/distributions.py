@@ -27,9 +27,14 @@ def f_test(statistic: float, df: float, residual_df: float) -> TestValue:
     return TestValue(statistic, df, special.fdtrc(df, residual_df, statistic), "F")
 
 
-def z_test(statistic: float) -> TestValue:
-    """An infinite z comes from a standard error of 0, which supports no test."""
+def z_test(statistic: float, df: float | None = None) -> TestValue:
+    """With `df` it is a t statistic, whose square is given as F.
+
+    An infinite one comes from a standard error of 0, which supports no test.
+    """
     statistic = statistic if math.isfinite(statistic) else math.nan
+    if df is not None:
+        return f_test(statistic**2, 1, df)
     return TestValue(statistic, None, two_sided(statistic), "z")
 
 

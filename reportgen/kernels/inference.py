@@ -85,7 +85,8 @@ class Inference:
         With subjects it is divided by the mean design effect (Rao and Scott).
         """
         likelihood, df = self.problem.likelihood, len(contrasts)
-        if not np.isfinite(self.covariance).all():
+        one_subject = self.subjects is not None and not self.subjects.any()
+        if one_subject or not np.isfinite(self.covariance + self.model_covariance).all():
             return chi_squared_test(np.nan, df)
         reported = contrasts @ self.covariance @ contrasts.T
         if not likelihood.genuine:

@@ -2,12 +2,49 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from reportgen.kernels.arrays import Array, logit
-from reportgen.kernels.distributions import Z, critical_value
+from reportgen.kernels.distributions import critical_value
+
+
+class Span(NamedTuple):
+    """The values that a measure can take."""
+
+    lowest: float
+    highest: float
+
+    def clip(self, value: float) -> float:
+        return np.clip(value, self.lowest, self.highest)
+
+    def limit(self, lower: float, upper: float) -> tuple[float, float]:
+        """An interval cut to the span; no interval if a limit is still not finite."""
+        limits = self.clip(lower), self.clip(upper)
+        return limits if np.isfinite(limits).all() else (np.nan, np.nan)
+
+    def around(self, estimate: float, lower: float, upper: float) -> tuple[float, float]:
+        """As `limit`, and holding the estimate however the limits have rounded."""
+        return self.limit(np.minimum(lower, estimate), np.maximum(upper, estimate))
+
+    def of_differences(self) -> "Span":
+        width = self.highest - self.lowest
+        return Span(-width, width)
+
+
+class Trials(NamedTuple):
+    """What a proportion is taken over."""
+
+    rows: float
+    subjects: float
+
+    def effective(self, share: float, se: float) -> float:
+        """The number of independent trials that would give this standard error (Korn and Graubard)."""
+        if 0 < share < 1 and se > 0:
+            return min(share * (1 - share) / se**2, self.rows)
+        return self.subjects
 
 
 @dataclass(frozen=True)
@@ -22,7 +59,8 @@ class Scale:
 
     def interval(self, estimate: float, se: float, df: float | None = None) -> tuple[float, float]:
         estimate = np.float64(estimate)
-        centre, reach = self.forward(estimate), critical_value(df) * se * self.slope(estimate)
+        centre = self.forward(estimate)
+        reach = critical_value(df) * se * self.slope(estimate)
         return self.back(centre - reach), self.back(centre + reach)
 
 
@@ -38,15 +76,10 @@ SIGNED_SHARE = Scale(np.arctanh, np.tanh, lambda x: 1 / (1 - x * x), -1, 1)
 EXPLAINED = Scale(lambda x: -np.log1p(-x), lambda x: -np.expm1(-x), lambda x: 1 / (1 - x), highest=1)
 
 
-def wilson(share: float, trials: float) -> tuple[float, float]:
-    pull = Z**2 / np.float64(trials)
+def wilson(share: float, trials: float, df: float | None = None) -> tuple[float, float]:
+    pull = critical_value(df) ** 2 / np.float64(trials)
     reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return max((share + pull / 2 - reach) / (1 + pull), 0), min((share + pull / 2 + reach) / (1 + pull), 1)
-
-
-def effective_trials(share: float, se: float, trials: float, subjects: float) -> float:
-    """The number of independent trials that would give a proportion this standard error (Korn and Graubard)."""
-    return min(share * (1 - share) / se**2, trials) if 0 < share < 1 and se > 0 else subjects
 
 
 def jeffreys(events: float, trials: float, risk: float) -> tuple[float, float, float]:

@@ -1,12 +1,14 @@
 """A statistic that carries its influence values through arithmetic, so that a formula gives its own standard error."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.kernels.arrays import Array
+from reportgen.kernels.clustering import Between, Clusters
+from reportgen.kernels.intervals import Trials
 
 ROUNDING = 1e-12  # a relative difference this small is taken for none
 
@@ -18,7 +20,43 @@ class Summary:
     value: float
     se: float
     df: float | None = None
-    trials: tuple[float, float] | None = None  # of a proportion: the rows, and the subjects, that it is taken over
+    trials: Trials | None = None  # of a proportion
+    between: Between | None = None  # the part of `se` that is due to clusters
+
+    @property
+    def independent_variance(self) -> float:
+        """What it would be without clusters."""
+        return self.se**2 - (self.between.excess if self.between else 0)
+
+    @property
+    def design_effect(self) -> float:
+        """How many times clusters raise the variance."""
+        variance = self.independent_variance
+        return self.se**2 / variance if variance > 0 else 1.0
+
+    def plus(self, between: Between | None) -> "Summary":
+        """With what clusters add to its error."""
+        if between is None:
+            return self
+        return replace(self, se=np.sqrt(self.se**2 + between.excess), df=between.df, between=between)
+
+    @staticmethod
+    def combination(weights: Array, parts: Sequence["Summary"]) -> "Summary":
+        """A weighted sum of statistics from different rows, which may share clusters."""
+        variances = weights**2 * [each.independent_variance for each in parts]
+        plain = Summary(weights @ [each.value for each in parts], np.sqrt(variances.sum()))
+        clustered = {place: each.between for place, each in enumerate(parts) if each.between}
+        if not clustered:
+            return plain
+        shared = {place: each.effects for place, each in clustered.items() if each.effects is not None}
+        effects = np.sum([weights[place] * each for place, each in shared.items()], axis=0)
+        excess = max(np.sum(effects**2) - variances[list(shared)].sum(), 0)
+        excess += sum(weights[place] ** 2 * each.excess for place, each in clustered.items() if place not in shared)
+        totals = np.square(weights * [each.se for each in parts])
+        satterthwaite = totals.sum() ** 2 / sum(totals[place] ** 2 / each.df for place, each in clustered.items())
+        if shared:  # the same clusters give no more degrees of freedom for being in several parts
+            satterthwaite = min(satterthwaite, max(each.df for each in clustered.values()))
+        return plain.plus(Between(excess, satterthwaite, None))
 
 
 @dataclass(frozen=True)
@@ -38,15 +76,25 @@ class Statistic:
         if self.influence is None:
             return np.nan
         by_subject = self.influence if subjects is None else np.bincount(subjects, self.influence)
-        se = np.sqrt(np.vecdot(by_subject, by_subject, dtype=float)) if len(by_subject) > 1 else np.nan
-        return se * (se > ROUNDING * abs(self.value[0]))
+        if len(by_subject) < 2:
+            return np.nan
+        se = np.sqrt(np.vecdot(by_subject, by_subject, dtype=float))
+        return 0.0 if se <= ROUNDING * abs(self.value[0]) else se
 
-    def summary(self, subjects: Array | None) -> Summary:
-        trials: Any = None
-        if self.denominator is not None:
-            rows = self.denominator.sum()
-            trials = rows, rows if subjects is None else np.count_nonzero(np.bincount(subjects, self.denominator))
-        return Summary(self.value[0], self.standard_error(subjects), self.df, trials)
+    def summary(
+        self, subjects: Array | None, clusters: Clusters | None = None, of_pairs_within: bool = False
+    ) -> Summary:
+        """`of_pairs_within` marks a share of pairs of rows in which both are of one cluster."""
+        plain = Summary(self.value[0], self.standard_error(subjects), self.df, self._trials(subjects))
+        if clusters is None or self.influence is None or not plain.se > 0:
+            return plain
+        return plain.plus(clusters.between(self.influence, plain.se**2, of_pairs_within))
+
+    def _trials(self, subjects: Array | None) -> Trials | None:
+        if self.denominator is None:
+            return None
+        rows = self.denominator.sum()
+        return Trials(rows, rows if subjects is None else np.count_nonzero(np.bincount(subjects, self.denominator)))
 
     def __add__(self, other: "Operand") -> "Statistic":
         return _derive(self.value + _value(other), (self, 1), (other, 1))

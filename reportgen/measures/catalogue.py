@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.kernels.intervals import EXPLAINED, IDENTITY, LOG, LOGIT, SIGNED_SHARE, Scale
+from reportgen.kernels.intervals import EXPLAINED, IDENTITY, LOG, LOGIT, SIGNED_SHARE, Scale, Span
 from reportgen.kernels.statistic import Statistic
 from reportgen.measures.confusion import Confusion, proportion
 from reportgen.measures.measure import CurveMeasure, Measure, centile
@@ -49,6 +49,7 @@ C = Measure(
     ),
     attrgetter("c"),
     LOGIT,
+    of_pairs=True,
 )
 SLOPE = Measure(
     _define(
@@ -89,7 +90,7 @@ BRIER = Measure(
         "brier", "Brier score", "The mean squared difference between the outcome and its predicted risk.", "overall"
     ),
     attrgetter("squared_error"),
-    LOG,
+    replace(LOG, highest=1),
 )
 SCALED_BRIER = Measure(
     _higher(
@@ -110,6 +111,7 @@ NET_BENEFIT = Measure(
     ),
     lambda evaluation, cutoff: evaluation.net_benefit(cutoff),
     per_cutoff=True,
+    span_at=lambda cutoff: Span(-cutoff / (1 - cutoff), 1),
 )
 
 
@@ -120,8 +122,10 @@ def _distance(name: str, label: str, which: str) -> Definition:
 
 ICI = CurveMeasure(_distance("ici", "ICI", "integrated calibration index: the mean"), partial(np.mean, axis=-1))
 E50 = CurveMeasure(_distance("e50", "E50", "median"), centile(0.5))
-E90 = CurveMeasure(_distance("e90", "E90", "90th centile of the"), centile(0.9))
-EMAX = CurveMeasure(_distance("emax", "Emax", "largest"), partial(np.max, axis=-1), typical=False)
+E90 = CurveMeasure(_distance("e90", "E90", "90th centile of the"), centile(0.9), at_least=("e50",))
+EMAX = CurveMeasure(
+    _distance("emax", "Emax", "largest"), partial(np.max, axis=-1), typical=False, at_least=("ici", "e90")
+)
 
 
 def _at_cutoff(definition: Definition, compute: Callable[[Confusion], Statistic], scale: Scale = LOGIT) -> Measure:
@@ -215,11 +219,13 @@ BINARY = (
             "secondary",
         ),
         lambda evaluation: evaluation.discrimination_slope(),
+        replace(IDENTITY, lowest=-1, highest=1),
     ),
     Measure(
         _higher("gini", "Gini coefficient", "Twice the c statistic, less 1: the accuracy ratio.", "secondary"),
         lambda evaluation: 2 * evaluation.c - 1,
         SIGNED_SHARE,
+        of_pairs=True,
     ),
     Measure(
         _higher(
@@ -276,6 +282,7 @@ SURVIVAL = (
         _higher("c_uno", "Uno's c", "Harrell's c, weighted so as not to depend on the censoring.", "discrimination"),
         lambda evaluation: evaluation.concordant_share("c_uno"),
         LOGIT,
+        of_pairs=True,
     ),
     Measure(
         _higher(
@@ -286,6 +293,7 @@ SURVIVAL = (
         ),
         lambda evaluation: evaluation.auc(),
         LOGIT,
+        of_pairs=True,
     ),
     SLOPE,
     OE_RATIO,

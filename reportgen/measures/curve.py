@@ -27,6 +27,7 @@ class Curve:
     plan: Any  # what an evaluation needs to smooth resamples in the same way
     limits: tuple[float, float]
     internal: bool = False  # it is from the rows that the model was fitted to, which hide the error of the fit
+    widening: float = 1.0  # how many times clusters widen its intervals; `noise` allows for it
 
     @cached
     def distances(self) -> Array:
@@ -51,7 +52,7 @@ class Curve:
         """Less the mean of bootstrap draws [B, points] of its optimism; their spread is its error."""
         known = np.isfinite(optimism)
         shift = np.where(known, optimism, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        noise = np.where(known, optimism - shift, 0)[:NOISE_DRAWS]
+        noise = np.where(known, optimism - shift, 0)[:NOISE_DRAWS] * self.widening
         at_predictions = self.at_predictions - np.interp(self.predictions, self.x, shift)
         return replace(self, y=self.y - shift, noise=noise, at_predictions=at_predictions, internal=True)
 

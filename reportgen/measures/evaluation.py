@@ -10,17 +10,19 @@ import numpy as np
 from reportgen.cached import cached
 from reportgen.data.sample import Link, Predictions, Response, subset_subjects
 from reportgen.kernels.arrays import Array, sums_between
+from reportgen.kernels.clustering import Clusters, allowing_for_clusters
 from reportgen.kernels.concordance import Concordance
-from reportgen.kernels.distributions import TestValue, z_test
+from reportgen.kernels.distributions import TestValue, Z, critical_value, z_test
 from reportgen.kernels.intervals import IDENTITY
 from reportgen.kernels.likelihood import Likelihood
 from reportgen.kernels.ranking import Ranking
-from reportgen.kernels.statistic import Statistic
+from reportgen.kernels.statistic import Statistic, Summary
 from reportgen.measures.curve import Curve, bin_edges, lowess_curve, smooth_bins
 from reportgen.measures.pairs import Pairing, shares, shares_with_influence
 from reportgen.measures.recalibration import Recalibration, ScaledLink
 
 T = TypeVar("T")
+_MANY_SUBJECTS = 50  # with fewer, subjects of several rows need the allowances for few clusters
 
 
 class unweighted(Generic[T]):
@@ -40,6 +42,7 @@ class Evaluation(ABC):
     subjects: Array | None = None
     folds: Array | None = None  # concordance then counts only pairs that share a fold
     resample_weights: Array | None = None  # [B or 1, n]; without them, statistics carry influence values
+    clusters: Clusters | None = None
     _shared: dict[object, Any] = field(default_factory=dict, repr=False)
 
     link: ClassVar[Link]
@@ -67,13 +70,53 @@ class Evaluation(ABC):
 
     def take(self, rows: Array, response: Response | None = None) -> Self:
         """Some of the rows, in order. `response` is their outcome, where the caller keeps it for its caches."""
-        return type(self)(
-            response or self.response.take(rows),
-            self.predictions.take(rows),
-            subset_subjects(self.subjects, rows),
-            None if self.folds is None else self.folds[rows],
-            None if self.resample_weights is None else self.resample_weights.take(rows, axis=1),
+        return replace(
+            self,
+            response=response or self.response.take(rows),
+            predictions=self.predictions.take(rows),
+            subjects=subset_subjects(self.subjects, rows),
+            folds=None if self.folds is None else self.folds[rows],
+            resample_weights=None if self.resample_weights is None else self.resample_weights.take(rows, axis=1),
+            clusters=None if self.clusters is None else self.clusters.take(rows),
+            _shared={},
         )
+
+    def without_clusters(self) -> Self:
+        return self if self.clusters is None else replace(self, clusters=None)
+
+    def within_clusters(self) -> Self:
+        """With only the pairs of rows that share a cluster."""
+        return self if self.clusters is None else replace(self, folds=self.clusters.of_row)
+
+    @cached
+    def _error_clusters(self) -> Clusters | None:
+        """What errors must allow for beyond a sum over many independent subjects."""
+        if self.clusters is not None and self.clusters.present > 1:
+            return self.clusters
+        if self.subjects is not None and 1 < self.subject_count < _MANY_SUBJECTS:
+            return Clusters(self.subjects)
+        return None
+
+    @cached
+    def _folds_are_clusters(self) -> bool:
+        clusters = self._error_clusters
+        if clusters is None or self.folds is None:
+            return False
+        fold_of_cluster = np.zeros(len(clusters.sizes), self.folds.dtype)
+        fold_of_cluster[clusters.of_row] = self.folds
+        in_one_fold = np.array_equal(fold_of_cluster[clusters.of_row], self.folds)
+        return in_one_fold and len(np.unique(self.folds)) == clusters.present
+
+    def summary(self, statistic: Statistic, of_pairs: bool = False) -> Summary:
+        """A statistic of these rows, with an error that allows for their subjects and clusters."""
+        return statistic.summary(self.subjects, self._error_clusters, of_pairs and self._folds_are_clusters)
+
+    def widening(self, statistic: Statistic) -> float:
+        """How many times clusters widen a statistic's interval."""
+        summary = self.summary(statistic)
+        if summary.between is None:
+            return 1.0
+        return np.sqrt(summary.design_effect) * critical_value(summary.df) / Z
 
     def remember(self, key: object, compute: Callable[[], T]) -> T:
         if key not in self._shared:
@@ -91,8 +134,8 @@ class Evaluation(ABC):
         return self.mean(self.response.y[None])
 
     def observed_interval(self) -> tuple[float, float]:
-        summary = self.observed.summary(self.subjects)
-        return IDENTITY.interval(summary.value, summary.se, self.subject_count - 1)
+        summary = self.summary(self.observed)
+        return IDENTITY.interval(summary.value, summary.se, summary.df or self.subject_count - 1)
 
     @property
     def subject_count(self) -> int:
@@ -161,6 +204,27 @@ class Evaluation(ABC):
         chance = z_test((self.c.value[0] - 0.5) / self.c.standard_error(self.subjects))
         return {**self.recalibration.tests(), "c_chance": chance}
 
+    def tested_statistics(self, test: str) -> list[Statistic]:
+        """Those that a test hangs on."""
+        match test:
+            case "c_chance":
+                return [self.c]
+            case "slope":
+                return [self.recalibration.slope]
+            case "intercept":
+                return [self.recalibration.intercept]
+            case "calibration":
+                return [self.recalibration.intercept, self.recalibration.slope]
+        return [self.observed - self.expected]
+
+    def allowing_for_clusters(self, name: str, test: TestValue) -> TestValue:
+        if self._error_clusters is None:
+            return test
+        summaries = [self.summary(each) for each in self.tested_statistics(name)]
+        if (between := summaries[0].between) is None:
+            return test
+        return allowing_for_clusters(test, [each.design_effect for each in summaries], between.df)
+
     def apparent_tests(self) -> dict[str, TestValue]:
         """Those that hold on the rows that the model was fitted to."""
         return {}
@@ -183,7 +247,11 @@ class Evaluation(ABC):
 
     @cached
     def curve(self) -> Curve:
-        return replace(self.fit_curve(), internal=self.folds is not None)
+        curve = replace(self.fit_curve(), internal=self.folds is not None)
+        if self._error_clusters is None:
+            return curve
+        widening = max(self.widening(self.observed - self.expected), self.widening(self.recalibration.slope))
+        return replace(curve, noise=curve.noise * widening, widening=widening)
 
     def curve_like(self, plan: Any) -> Array:
         """Each member's curve [B, points], smoothed as in the `plan` of a fitted curve."""

@@ -2,15 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from reportgen.kernels.arrays import Array
-from reportgen.kernels.intervals import IDENTITY, Scale, distance_interval, effective_trials, wilson
+from reportgen.kernels.intervals import IDENTITY, Scale, Span, distance_interval, wilson
 from reportgen.kernels.statistic import ROUNDING, Statistic, Summary
 from reportgen.measures.curve import Curve
+from reportgen.measures.evaluation import Evaluation
 from reportgen.results.outcome import Definition
+
+
+class EstimateFields(TypedDict):
+    estimate: float
+    se: float
+    lower: float
+    upper: float
+    df: float | None
 
 
 class Interval(NamedTuple):
@@ -18,6 +27,11 @@ class Interval(NamedTuple):
     se: float = np.nan
     lower: float = np.nan
     upper: float = np.nan
+    df: float | None = None
+
+    def fields(self) -> EstimateFields:
+        df = self.df if np.isfinite(self.lower) else None
+        return EstimateFields(estimate=self.estimate, se=self.se, lower=self.lower, upper=self.upper, df=df)
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,8 @@ class Measure:
     compute: Callable[..., Statistic] = field(compare=False)  # from an evaluation, and the cut-off if `per_cutoff`
     scale: Scale = field(default=IDENTITY, compare=False)
     per_cutoff: bool = False
+    of_pairs: bool = False  # it is a share of pairs of rows
+    span_at: Callable[[float], Span] | None = field(default=None, compare=False)  # if its range follows the cut-off
 
     @property
     def name(self) -> str:
@@ -37,18 +53,36 @@ class Measure:
     def is_count(self) -> bool:
         return self.definition.role == "count"
 
-    def of(self, evaluation: Any, at: float | None) -> Statistic:
+    def of(self, evaluation: Evaluation, at: float | None) -> Statistic:
         return self.compute(evaluation, at) if self.per_cutoff else self.compute(evaluation)
 
-    def interval(self, summary: Summary) -> Interval:
+    def span(self, at: float | None) -> Span:
+        """The values that it can take."""
+        if self.span_at is None or at is None:
+            return Span(self.scale.lowest, self.scale.highest)
+        return self.span_at(at)
+
+    def interval(self, summary: Summary, at: float | None = None) -> Interval:
         if self.is_count or not np.isfinite(summary.value):
             return Interval(summary.value)
-        estimate, se = np.clip(summary.value, self.scale.lowest, self.scale.highest), summary.se
-        if self.scale.highest - estimate < ROUNDING:  # a perfect score has no interval, however its sums round
-            estimate = self.scale.highest
+        span = self.span(at)
+        estimate = span.clip(summary.value)
+        if span.highest - estimate < ROUNDING:  # a perfect score has no interval, however its sums round
+            estimate = span.highest
         if summary.trials is None:
-            return Interval(estimate, se, *self.scale.interval(estimate, se, summary.df))
-        return Interval(estimate, se, *wilson(estimate, effective_trials(estimate, se, *summary.trials)))
+            lower, upper = self.scale.interval(estimate, summary.se, summary.df)
+        else:
+            lower, upper = wilson(estimate, summary.trials.effective(estimate, summary.se), summary.df)
+        return Interval(estimate, summary.se, *span.around(estimate, lower, upper), summary.df)
+
+    def difference_interval(self, gap: Summary, at: float | None) -> Interval:
+        """Of one value of this measure less another."""
+        if not np.isfinite(gap.value):
+            return Interval(gap.value)
+        span = self.span(at).of_differences()
+        estimate = span.clip(gap.value)
+        lower, upper = IDENTITY.interval(estimate, gap.se, gap.df)
+        return Interval(estimate, gap.se, *span.around(estimate, lower, upper), gap.df)
 
 
 @dataclass(frozen=True)
@@ -58,6 +92,7 @@ class CurveMeasure:
     definition: Definition
     summary: Callable[[Array], Any]  # along the last axis
     typical: bool = True  # false if it hangs on the extreme predictions
+    at_least: tuple[str, ...] = ()  # the measures that it can never be under, and so neither can its limits
 
     @property
     def name(self) -> str:
@@ -65,22 +100,39 @@ class CurveMeasure:
 
     def interval(self, curves: Sequence[Curve]) -> Interval:
         """Averaged over repeats."""
-        return Interval(*np.mean([self._interval(curve) for curve in curves], axis=0))
+        estimate, lower, upper = np.mean([self._with_limits(curve) for curve in curves], axis=0)
+        span = Span(0, np.ptp(curves[0].limits))
+        return Interval(estimate, np.nan, *span.around(estimate, lower, upper))
 
-    def _interval(self, curve: Curve) -> Interval:
-        estimate, (gaps, noise) = self.summary(curve.distances), curve.gaps_and_noise(self.typical)
+    def _with_limits(self, curve: Curve) -> tuple[float, float, float]:
+        gaps, noise = curve.gaps_and_noise(self.typical)
         lower, upper = distance_interval(self.summary, gaps, noise)
         # The truth need not have the observed shape; and on a model's own rows, the error of its fit comes on top.
-        upper = max(upper, np.quantile(self.summary(np.abs(gaps - noise)), 0.975 if curve.internal else 0.5))
-        return Interval(estimate, np.nan, min(lower, estimate), max(upper, estimate))
+        with_noise = np.quantile(self.summary(np.abs(gaps - noise)), 0.975 if curve.internal else 0.5)
+        estimate = self.summary(curve.distances)
+        return estimate, min(lower, estimate), max(upper, with_noise, estimate)
+
+
+def curve_intervals(measures: Sequence[CurveMeasure], curves: Sequence[Curve]) -> dict[str, Interval]:
+    """By name, with limits in the order that the measures themselves keep. Lesser measures must come first."""
+    intervals: dict[str, Interval] = {}
+    for measure in measures:
+        own = measure.interval(curves)
+        lesser = [intervals[name] for name in measure.at_least if name in intervals]
+        lower = max(each.lower for each in [own, *lesser])
+        upper = max(each.upper for each in [own, *lesser])
+        intervals[measure.name] = own._replace(lower=min(lower, own.estimate), upper=upper)
+    return intervals
 
 
 def centile(share: float) -> Callable[[Array], Array]:
     """As R's default; sorting is quicker here than `np.quantile`."""
 
     def summary(values: Array) -> Array:
-        ordered, place = np.sort(values, axis=-1), share * (values.shape[-1] - 1)
-        low, high = ordered[..., int(place)], ordered[..., int(np.ceil(place))]
+        ordered = np.sort(values, axis=-1)
+        place = share * (values.shape[-1] - 1)
+        low = ordered[..., int(place)]
+        high = ordered[..., int(np.ceil(place))]
         return low + (high - low) * (place % 1)
 
     return summary

@@ -10,6 +10,7 @@ from reportgen.kernels.arrays import Array
 from reportgen.measures.curve import Curve
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.risk import RiskEvaluation
+from reportgen.results.performance import FEWEST_SUBJECTS
 
 Points = Iterator[dict[str, Any]]
 _ROC_POINTS, _BINS, SCATTER_POINTS, _LINE_POINTS = 150, 40, 3000, 41
@@ -48,6 +49,8 @@ def calibration_groups(evaluation: Evaluation) -> Points:
     groups = evaluation.risk_groups(int(np.clip(len(evaluation.response.y) // _SMALLEST_GROUP, 1, 10)))
     for group in range(groups.max() + 1):
         part = evaluation.take(np.flatnonzero(groups == group))
+        if part.subject_count < FEWEST_SUBJECTS:
+            continue
         yield from points(
             "calibration_groups", part.expected.value, part.observed.value, *np.c_[part.observed_interval()].T
         )

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.cached import cached
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.concordance import Concordance, Levels
-from reportgen.kernels.intervals import effective_trials, wilson
+from reportgen.kernels.intervals import Trials, wilson
 from reportgen.kernels.ranking import Cases, Tally
 from reportgen.kernels.statistic import Statistic
 from reportgen.measures.evaluation import Evaluation, unweighted
@@ -41,7 +41,8 @@ class RiskEvaluation(Evaluation):
     def effective_size(self) -> float:
         """The number of independent, uncensored subjects that would tell the observed risk as well as these rows do."""
         summary = self.observed.summary(self.subjects)
-        return effective_trials(summary.value, summary.se, len(self.response.y), self.subject_count)
+        size = Trials(len(self.response.y), self.subject_count).effective(summary.value, summary.se)
+        return size / self.widening(self.observed) ** 2
 
     def observed_interval(self) -> tuple[float, float]:
         return wilson(self.observed.value[0], self.effective_size())

@@ -5,6 +5,9 @@ from typing import Any, Literal
 
 from reportgen.results.row import AtHorizon, Row
 
+FEWEST_SUBJECTS = 10  # a group of fewer gets no numbers of its own, since they would give its members away
+PoolingMethod = Literal["random_effects", "all_rows"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate(AtHorizon):
@@ -14,9 +17,10 @@ class Estimate(AtHorizon):
     at: float | None = None
     group: str | None = None
     estimate: float | None
-    se: float | None = None
+    se: float | None = None  # on the measure's own scale, with all that its interval allows for
     lower: float | None = None
     upper: float | None = None
+    df: float | None = None  # of the t distribution behind the interval; None where it is the normal one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,16 +37,23 @@ class SubgroupDifference(Difference):
 
 @dataclass(frozen=True, kw_only=True)
 class Heterogeneity(AtHorizon):
-    """The spread between clusters behind a `pooled` estimate."""
+    """How a `pooled` estimate was made, and the spread between the clusters behind it.
+
+    random_effects: REML over the clusters' own estimates. all_rows: some cluster has under 10 events or non-events, so
+    the measure is taken on all rows together, and the spread comes from the large clusters or is not given.
+    """
 
     model: str
     sample: str
     name: str
-    clusters: int
-    tau: float | None  # on the scale of pooling: logit for c, log for O/E
-    i_squared: float | None  # 0 to 1
-    prediction_lower: float | None
-    prediction_upper: float | None
+    method: PoolingMethod = "random_effects"
+    clusters: int  # that count towards the pooled value
+    unnamed: int = 0  # clusters of under FEWEST_SUBJECTS, which have no rows of their own in the results
+    spread_clusters: int | None = None  # those that the spread comes from
+    tau: float | None = None  # on the scale of pooling: logit for c, log for O/E
+    i_squared: float | None = None  # 0 to 1
+    prediction_lower: float | None = None
+    prediction_upper: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +66,7 @@ class Group(Row):
     level: str
     rows: int
     events: int | None
+    withheld: bool = False  # a subgroup of under FEWEST_SUBJECTS: it has no events and no measures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,10 +112,11 @@ class Band(AtHorizon):
     upper: float
     rows: int
     observed: float | None  # events; for survival, rows times the Kaplan-Meier risk
-    expected: float
-    rate_lower: float | None  # Jeffreys interval of the observed rate
-    rate_upper: float | None
-    p_value: float | None  # Jeffreys test, one-sided: small where the predictions understate the risk
+    expected: float | None
+    rate_lower: float | None = None  # Jeffreys interval of the observed rate
+    rate_upper: float | None = None
+    p_value: float | None = None  # Jeffreys test, one-sided: small where the predictions understate the risk
+    withheld: bool = False  # it holds some subjects but under FEWEST_SUBJECTS, so only its rows are given
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,7 +137,7 @@ class CurvePoint(AtHorizon):
     calibration: the smooth curve and its band. calibration_line: the fitted intercept and slope.
     calibration_groups: tenths of risk, with intervals.
     distribution: x is the centre of one of equal bins, y the rows; `group` is event, no event, censored or None.
-    decision, treat_all: x is the threshold, y the net benefit.
+    decision, treat_all: x is the threshold, y the net benefit. treat_all_cutoffs: the same, at each cut-off.
     instability: x is the prediction; the band holds 95% of the bootstrap models' predictions, y is their median.
     observed_risk, predicted_risk, at_risk: x is time, `group` the risk group; y is cumulative risk, or subjects.
     """

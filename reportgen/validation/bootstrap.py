@@ -15,7 +15,6 @@ from reportgen.data.groups import Part
 from reportgen.data.sample import Predictions, Response, Sample
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Purpose, Units
-from reportgen.kernels.intervals import effective_trials
 from reportgen.kernels.statistic import Summary
 from reportgen.measures import plots
 from reportgen.measures.catalogue import INSTABILITY
@@ -23,7 +22,7 @@ from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Learner
 from reportgen.results.performance import Estimate, Resampling, Scatter
 from reportgen.study.validation_methods import BOOTSTRAP
-from reportgen.validation.groups import Assessed
+from reportgen.validation.parts import Assessed, AssessedPart
 from reportgen.validation.performance import Assessment, Performance, curve_points
 from reportgen.validation.plan import Key, Plan
 from reportgen.validation.workers import Workers, blocks
@@ -160,7 +159,9 @@ class Bootstrap:
         return Assessment(models, differences, apparent.event_rate)
 
     def corrected_parts(self, apparent: Assessed) -> Assessed:
-        return [(part, self.corrected(assessment, place)) for place, (part, assessment) in enumerate(apparent)]
+        return [
+            AssessedPart(part, self.corrected(assessment, place)) for place, (part, assessment) in enumerate(apparent)
+        ]
 
     def _corrected_curves(self, apparent: Performance, draws: Draws) -> tuple[Any, Any]:
         benefits = (
@@ -204,5 +205,8 @@ class Bootstrap:
 
 
 def _corrected(apparent: Summary, optimism: float, spread: float) -> Summary:
-    trials = apparent.trials and (effective_trials(apparent.value, apparent.se, *apparent.trials), apparent.trials[1])
-    return Summary(apparent.value - optimism, spread, None, trials)
+    """Resamples draw subjects, so what clusters add to the error comes from the apparent value."""
+    trials = apparent.trials
+    if trials is not None:
+        trials = trials._replace(rows=trials.effective(apparent.value, apparent.se))
+    return Summary(apparent.value - optimism, spread, trials=trials).plus(apparent.between)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from reportgen.kernels.distributions import z_test
 from reportgen.measures import plots
 from reportgen.measures.catalogue import C
@@ -33,7 +35,8 @@ class Judging:
             yield from performance_rows(self.plan, self.assessment, self.sample, model)
             yield from self._tests(model)
             yield from self._drawings(model)
-            yield from band_rows(self.plan.bands, model, self.sample, self.evaluations[model][0])
+            if self.plan.bands:
+                yield from band_rows(self.plan.bands, model, self.sample, self.evaluations[model][0])
         if self.sample != APPARENT:
             yield from difference_rows(self.assessment, self.sample)
         if self._independent:
@@ -45,13 +48,17 @@ class Judging:
             evaluation.tests() if self._independent else evaluation.apparent_tests() if self.sample == APPARENT else {}
         )
         return (
-            HypothesisTest(model=model, sample=self.sample, name=name, **vars(value)) for name, value in tests.items()
+            HypothesisTest(
+                model=model, sample=self.sample, name=name, **vars(evaluation.allowing_for_clusters(name, test))
+            )
+            for name, test in tests.items()
         )
 
     def _c_differences(self) -> Iterator[HypothesisTest]:
         for (model, against), table in self.assessment.differences.items():
             gap = next(summary for (measure, _), summary in table.items() if measure.name == C.name)
-            test = z_test(gap.value / gap.se if gap.value else 0.0)
+            ratio = np.divide(gap.value, gap.se) if gap.value else 0.0
+            test = z_test(ratio, gap.df)
             yield HypothesisTest(model=model, against=against, sample=self.sample, name="c_difference", **vars(test))
 
     def _drawings(self, model: str) -> Iterator[object]:

@@ -9,9 +9,10 @@ from reportgen.models.base import Learner, Model
 from reportgen.study.schema import Study
 from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, LEAVE_CLUSTER_OUT, SPLIT
 from reportgen.validation.bootstrap import Bootstrap, Task
-from reportgen.validation.groups import Assessed, assess_parts, cluster_rows, subgroup_rows
+from reportgen.validation.clusters import cluster_rows
 from reportgen.validation.held_out import Scheme, predict_held_out, schemes
 from reportgen.validation.judging import Judging
+from reportgen.validation.parts import Assessed, assess_parts
 from reportgen.validation.performance import (
     Assessment,
     Evaluations,
@@ -20,6 +21,7 @@ from reportgen.validation.performance import (
     performance_rows,
 )
 from reportgen.validation.plan import Plan
+from reportgen.validation.subgroups import subgroup_rows
 from reportgen.validation.widening import allowing_for_instability, allowing_for_overfitting
 from reportgen.validation.workers import Workers
 
@@ -34,19 +36,21 @@ class Validation:
     def _subgroups(self, sample: Sample) -> list[Part]:
         return [part for column in self.study.data.subgroups for part in parts(sample, column, "subgroups")]
 
+    def _assess_subgroups(self, sample: Sample, evaluations: Evaluations) -> Assessed:
+        return assess_parts(self.plan, evaluations, (part for part in self._subgroups(sample) if not part.is_small))
+
     def _judge(
         self, name: str, sample: Sample, evaluations: Evaluations, assessment: Assessment, shown: Collection[str]
     ) -> Generator[object, None, Assessed]:
-        subgroups = assess_parts(self.plan, evaluations, self._subgroups(sample))
+        subgroups = self._assess_subgroups(sample, evaluations)
         yield from Judging(self.plan, name, evaluations, assessment, shown).rows()
-        yield from subgroup_rows(self.plan, name, subgroups, shown)
+        yield from subgroup_rows(self.plan, name, self._subgroups(sample), subgroups, shown)
         return subgroups
 
     def _clusters(
         self, name: str, sample: Sample, evaluations: Evaluations, shown: Collection[str]
     ) -> Iterator[object]:
-        assessed = assess_parts(self.plan, evaluations, parts(sample, self.study.data.cluster, "cluster"))
-        return cluster_rows(self.plan, name, assessed, shown)
+        return cluster_rows(self.plan, name, parts(sample, self.study.data.cluster, "cluster"), evaluations, shown)
 
     def external(self, sample: Sample, evaluations: Evaluations) -> Iterator[object]:
         yield from self._judge(sample.name, sample, evaluations, assess(self.plan, evaluations), evaluations)
@@ -55,11 +59,15 @@ class Validation:
     def internal(self, sample: Sample, predictions: Mapping[str, Predictions]) -> Iterator[object]:
         held_out = schemes(self.study, sample) if self._learners else []  # refusals come before the work
         evaluations = {name: [self.plan.evaluation(sample, each)] for name, each in predictions.items()}
-        apparent = assess(self.plan, evaluations)
-        subgroups = yield from self._judge(APPARENT, sample, evaluations, apparent, predictions)
+        plain = {name: [each.without_clusters()] for name, [each] in evaluations.items()}
+        apparent = assess(self.plan, plain)
+        subgroups = yield from self._judge(APPARENT, sample, plain, apparent, predictions)
         if not self._learners:
             yield from self._clusters(APPARENT, sample, evaluations, predictions)
-        del evaluations  # and all that they cache
+        elif self.plan.cluster and self.study.validation.bootstrap:
+            apparent = assess(self.plan, evaluations)
+            subgroups = self._assess_subgroups(sample, evaluations)
+        del evaluations, plain  # and all that they cache
         yield from self._bootstrap(sample, predictions, apparent, subgroups)
         for scheme in held_out:
             yield from self._held_out(scheme, sample, predictions, apparent)
@@ -103,7 +111,9 @@ class Validation:
         for name in regressions:
             yield from performance_rows(self.plan, corrected, BOOTSTRAP, name)
         yield from difference_rows(corrected, BOOTSTRAP)
-        yield from subgroup_rows(self.plan, BOOTSTRAP, bootstrap.corrected_parts(subgroups), regressions)
+        yield from subgroup_rows(
+            self.plan, BOOTSTRAP, self._subgroups(sample), bootstrap.corrected_parts(subgroups), regressions
+        )
         yield from bootstrap.rows()
 
     def _held_out(

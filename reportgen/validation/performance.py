@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.kernels.arrays import Array
-from reportgen.kernels.intervals import IDENTITY
 from reportgen.kernels.statistic import Summary, average
 from reportgen.measures import plots
 from reportgen.measures.curve import Curve
 from reportgen.measures.evaluation import Evaluation
+from reportgen.measures.measure import curve_intervals
+from reportgen.measures.risk import net_benefit
 from reportgen.results.performance import Benefit, CurvePoint, Difference, Estimate
+from reportgen.results.row import Row
 from reportgen.validation.plan import Key, Pair, Plan
 
 Evaluations = Mapping[str, Sequence[Evaluation]]  # by model, one for each repeat, all on the same rows
@@ -29,7 +31,7 @@ class Performance:
 class Assessment:
     models: dict[str, Performance]
     differences: dict[Pair, dict[Key, Summary]]
-    event_rate: float | None = None
+    event_rate: float
 
 
 def assess(plan: Plan, evaluations: Evaluations) -> Assessment:
@@ -37,15 +39,16 @@ def assess(plan: Plan, evaluations: Evaluations) -> Assessment:
     any_one = next(iter(evaluations.values()))[0]
     summaries: dict[str, dict[Key, Summary]] = {model: {} for model in evaluations}
     differences: dict[Pair, dict[Key, Summary]] = {pair: {} for pair in plan.pairs if set(pair) <= set(evaluations)}
-    for measure, at in plan.measured():
+    for key in plan.measured():
+        measure, at = key
         statistics = {
             model: average([measure.of(each, at) for each in repeats]) for model, repeats in evaluations.items()
         }
         for model, statistic in statistics.items():
-            summaries[model][measure, at] = statistic.summary(any_one.subjects)
+            summaries[model][key] = any_one.summary(statistic, measure.of_pairs)
         for (model, against), table in differences.items():
             if not measure.is_count:
-                table[measure, at] = (statistics[model] - statistics[against]).summary(any_one.subjects)
+                table[key] = any_one.summary(statistics[model] - statistics[against], measure.of_pairs)
     models = {
         model: Performance(
             summaries[model], [each.curve for each in repeats if plan.curves], _net_benefits(plan, repeats)
@@ -63,34 +66,42 @@ def _net_benefits(plan: Plan, repeats: Sequence[Any]) -> Array | None:
 
 def performance_rows(
     plan: Plan, assessment: Assessment, sample: str, model: str, group: str | None = None
-) -> Iterator[object]:
-    performance, place = assessment.models[model], {"model": model, "sample": sample, "group": group}
+) -> Iterator[Row]:
+    performance = assessment.models[model]
     for (measure, at), summary in performance.summaries.items():
-        yield Estimate(**place, name=measure.name, at=at, **measure.interval(summary)._asdict())  # type: ignore[arg-type]
+        interval = measure.interval(summary, at)
+        yield Estimate(model=model, sample=sample, group=group, name=measure.name, at=at, **interval.fields())
     if performance.curves:
-        for each in plan.outcome.curve_measures:
-            yield Estimate(**place, name=each.name, **each.interval(performance.curves)._asdict())  # type: ignore[arg-type]
+        for name, interval in curve_intervals(plan.outcome.curve_measures, performance.curves).items():
+            yield Estimate(model=model, sample=sample, group=group, name=name, **interval.fields())
         yield from curve_points(model, sample, plots.calibration_curve(performance.curves))
     if plan.thresholds is not None and performance.net_benefits is not None:
+        cutoffs = np.array(plan.cutoffs)
+        at_cutoffs = plots.points("treat_all_cutoffs", cutoffs, _treat_all(assessment.event_rate, cutoffs))
+        yield from curve_points(model, sample, at_cutoffs)
         yield from _decision_rows(model, sample, plan.thresholds, performance.net_benefits, assessment.event_rate)
 
 
 def difference_rows(assessment: Assessment, sample: str, group: str | None = None) -> Iterator[Difference]:
     for (model, against), table in assessment.differences.items():
-        for (measure, at), summary in table.items():
-            lower, upper = IDENTITY.interval(summary.value, summary.se)
-            values: dict[str, Any] = {"estimate": summary.value, "se": summary.se, "lower": lower, "upper": upper}
+        for (measure, at), gap in table.items():
+            fields = measure.difference_interval(gap, at).fields()
             yield Difference(
-                model=model, against=against, sample=sample, name=measure.name, at=at, group=group, **values
+                model=model, against=against, sample=sample, name=measure.name, at=at, group=group, **fields
             )
+
+
+def _treat_all(event_rate: float, thresholds: Array) -> Array:
+    """The net benefit of treating everyone."""
+    return net_benefit(np.array(event_rate), np.array(1 - event_rate), thresholds)
 
 
 def curve_points(model: str, sample: str, points: Any) -> Iterator[CurvePoint]:
     return (CurvePoint(model=model, sample=sample, **point) for point in points)
 
 
-def _decision_rows(model: str, sample: str, thresholds: Array, benefits: Array, rate: Any) -> Iterator[object]:
-    treat_all = (rate - thresholds) / (1 - thresholds)
+def _decision_rows(model: str, sample: str, thresholds: Array, benefits: Array, rate: float) -> Iterator[Row]:
+    treat_all = _treat_all(rate, thresholds)
     yield from curve_points(model, sample, plots.points("decision", thresholds, benefits))
     yield from curve_points(model, sample, plots.points("treat_all", thresholds, treat_all))
     ahead = benefits > np.maximum(treat_all, 0) + 1e-9

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.data.groups import clusters_of
 from reportgen.data.sample import Predictions, Sample
 from reportgen.data.samples import Samples
 from reportgen.errors import InputError
@@ -16,8 +18,12 @@ from reportgen.outcomes import OutcomeType
 from reportgen.study.schema import Study
 
 _THRESHOLDS = 50
-Key = tuple[Measure, float | None]  # a measure, and its cut-off
 Pair = tuple[str, str]  # a model, and the one that it is compared against
+
+
+class Key(NamedTuple):
+    measure: Measure
+    at: float | None = None  # its cut-off
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,18 +35,20 @@ class Plan:
     pairs: tuple[Pair, ...]
     group_pairs: tuple[Pair, ...] = ()  # those that a criterion asks for within a group
     curves: bool = True
+    cluster: str | None = None  # the column that errors allow for
 
     def measured(self) -> Iterator[Key]:
         measures = self.outcome.measures
-        yield from ((measure, None) for measure in measures if not measure.per_cutoff)
-        yield from ((measure, cutoff) for cutoff in self.cutoffs for measure in measures if measure.per_cutoff)
+        yield from (Key(measure) for measure in measures if not measure.per_cutoff)
+        yield from (Key(measure, cutoff) for cutoff in self.cutoffs for measure in measures if measure.per_cutoff)
 
     def for_groups(self) -> "Plan":
         """Groups are small: they get no smooth curves."""
         return replace(self, thresholds=None, pairs=self.group_pairs, curves=False)
 
     def evaluation(self, sample: Sample, predictions: Predictions, folds: Array | None = None) -> Evaluation:
-        return self.outcome.evaluation(sample.response, predictions, sample.subjects, folds)
+        clusters = clusters_of(sample, self.cluster)
+        return self.outcome.evaluation(sample.response, predictions, sample.subjects, folds, clusters=clusters)
 
 
 def make_plan(study: Study, outcome: OutcomeType, samples: Samples) -> Plan:
@@ -60,6 +68,7 @@ def make_plan(study: Study, outcome: OutcomeType, samples: Samples) -> Plan:
         bands=tuple(sorted(set(study.decision.bands))),
         pairs=tuple(dict.fromkeys([*((other, first) for other in others), *(pair for pair, _ in asked)])),
         group_pairs=tuple(dict.fromkeys(pair for pair, group in asked if group)),
+        cluster=study.data.cluster,
     )
 
 

@@ -54,8 +54,7 @@ def test_the_slope_on_pseudo_values_does_not_run_off_in_small_resamples(start):
 
 
 def test_one_subject_gives_no_interval():
-    most = EXTERNAL.patient.mode()[0]
-    data = EXTERNAL.assign(ward=np.where(EXTERNAL.patient == most, "single", "open"))
-    rows = by_name(score("continuous", data, id="patient", subgroups=["ward"]), "measures", group="ward=single")
+    data = EXTERNAL[EXTERNAL.patient == EXTERNAL.patient.mode()[0]]
+    rows = by_name(score("continuous", data, id="patient"), "measures")
     assert rows["mse"].estimate > 0
     assert [name for name, row in rows.items() if row.lower is not None] == []

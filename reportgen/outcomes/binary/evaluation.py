@@ -93,11 +93,23 @@ class BinaryEvaluation(RiskEvaluation):
         return net_benefit(cells.tp, cells.fp, cutoff) / cells.total
 
     def tests(self) -> dict[str, TestValue]:
+        own = {"spiegelhalter": self._spiegelhalter(), "hosmer_lemeshow": self._hosmer_lemeshow(fitted=0)}
+        return super().tests() | own
+
+    def tested_statistics(self, test: str) -> list[Statistic]:
+        if test == "spiegelhalter":
+            return [self.mean(self._spiegelhalter_terms()[None])]
+        return super().tested_statistics(test)
+
+    def _spiegelhalter_terms(self) -> Array:
         risk = self.predictions.value[0]
-        terms = (self.response.y - risk) * (1 - 2 * risk)
+        return (self.response.y - risk) * (1 - 2 * risk)
+
+    def _spiegelhalter(self) -> TestValue:
+        risk = self.predictions.value[0]
+        terms = self._spiegelhalter_terms()
         variance = np.square(1 - 2 * risk) @ (risk * (1 - risk)) * design_effect(terms, self.subjects)
-        spiegelhalter = z_test(terms.sum() / np.sqrt(variance))
-        return {**super().tests(), "spiegelhalter": spiegelhalter, "hosmer_lemeshow": self._hosmer_lemeshow(fitted=0)}
+        return z_test(terms.sum() / np.sqrt(variance))
 
     def apparent_tests(self) -> dict[str, TestValue]:
         return {"hosmer_lemeshow": self._hosmer_lemeshow(fitted=2)}
