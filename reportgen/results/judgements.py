@@ -6,6 +6,7 @@ from typing import Any, Literal
 from reportgen.results.row import Row
 
 Severity = Literal["serious", "warning", "note"]
+Ruling = Literal["met", "inconclusive", "not_met"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,5 +35,5 @@ class Verdict(Row):
     estimate: float | None
     lower: float | None
     upper: float | None
-    verdict: Literal["met", "inconclusive", "not_met"]
+    verdict: Ruling
     met: bool
