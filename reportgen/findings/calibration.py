@@ -1,5 +1,6 @@
 """Do the predictions agree with the outcomes? One verdict for each independent sample, and one for them all."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,14 +9,17 @@ from reportgen.findings.discrimination import internal_c_if_fallen
 from reportgen.findings.judged import Judged, tested_in
 from reportgen.findings.shape import bend
 from reportgen.findings.tolerance import CALIBRATION_CHANCE, USUAL_CHANCE, Bounded, Side, stated
+from reportgen.kernels.distributions import critical_value, two_sided
 from reportgen.results.analyses import PooledEstimate
 from reportgen.results.judgements import Finding
+from reportgen.results.performance import Resampling
 from reportgen.results.tables import Results
 
 FEWEST_POOLED = 3  # samples; with two, the pooled interval says next to nothing
 _POOLED_SHARE = 0.25  # of the chance of a false verdict; the samples share the rest
 _MEASURE_SHARE = 0.4  # of a sample's share: for the slope, and again for the average
 _SHAPE_SHARE = 0.2
+_LEAST_CHANCE = 1e-12
 
 Fault = dict[str, Any]  # its `fault` names its phrase
 Measures = Mapping[str, Bounded]
@@ -29,7 +33,7 @@ def calibration(results: Results) -> Iterator[Finding]:
         pooled = _pooled(results, model.name)
         pooled_chance = _POOLED_SHARE * CALIBRATION_CHANCE if pooled else 0
         chance = (CALIBRATION_CHANCE - pooled_chance) / len(samples)
-        yield from filter(None, (_verdict(each, chance) for each in samples))
+        yield from filter(None, (_verdict(each, _allowing_for_training(each, chance)) for each in samples))
         if pooled:
             yield _pooled_verdict(samples[0], pooled, pooled_chance)
 
@@ -37,6 +41,15 @@ def calibration(results: Results) -> Iterator[Finding]:
 def _is_given(judged: Judged) -> bool:
     """A random split differs from the training rows only by chance."""
     return not judged.method.internal or isinstance(judged.results.study.validation.split, str)
+
+
+def _allowing_for_training(judged: Judged, chance: float) -> float:
+    """A split tests a fit that is not the final one. Its error from the training rows is no fault of the model."""
+    for split in judged.rows(Resampling):
+        training = judged.results.sample(judged.sample).used - split.rows
+        needed = critical_value(None, USUAL_CHANCE / chance) * math.sqrt(1 + split.rows / training)
+        return max(two_sided(needed), _LEAST_CHANCE)
+    return chance
 
 
 def _pooled(results: Results, model: str) -> Measures:

@@ -57,7 +57,7 @@ def with_wrong_group(low, high, times):
 
 
 def with_oe_ratio(ratio):
-    frame = clinic(400, 1)
+    frame = clinic(400, 0)
     return score(frame.assign(risk=(frame["risk"] * frame["died"].mean() / frame["risk"].mean() / ratio).clip(0, 0.95)))
 
 
