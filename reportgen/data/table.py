@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from reportgen.spelling import level_key
 from reportgen.study.schema import Value
 
 
@@ -19,6 +20,9 @@ class Request:
     identifiers: Collection[str] = ()  # always levels, exactly as typed but for padding: 007 is not 7
     as_is: Collection[str] = ()  # read as typed, and never doubted
     missing_codes: Sequence[Value] | Mapping[str, Sequence[Value]] = ()
+
+    def is_as_is(self, column: str) -> bool:
+        return any(level_key(name) == level_key(column) for name in self.as_is)
 
 
 @dataclass(frozen=True)

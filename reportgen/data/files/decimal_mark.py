@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from reportgen.data.files.faults import Place
 from reportgen.data.files.numerals import marks_in_sample, parse_numbers, reads_either_way, shown_mark
-from reportgen.data.files.raw import Column, RawTable
+from reportgen.data.files.raw import RawColumn, RawTable
 from reportgen.errors import setting
 from reportgen.spelling import tidy
 
@@ -28,12 +28,14 @@ class DecimalMark:
         shown = {shown_mark(column.texts) for column in self.table.columns.values() if column.texts is not None}
         return marks_in_sample(self.table.sample) | {mark for mark in shown if mark}
 
-    def numbers(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
+    def numbers(self, column: RawColumn) -> tuple[np.ndarray, np.ndarray]:
         """The cells as numbers, NaN where they are none, and which of them could be read in another way."""
         if column.texts is None:
             return np.array(column.numbers), np.zeros(len(self.table.rows), dtype=bool)
         numbers, doubtful = self._parse(column.texts)
-        return numbers if column.numbers is None else np.where(np.isnan(numbers), column.numbers, numbers), doubtful
+        if column.numbers is not None:
+            numbers = np.where(np.isnan(numbers), column.numbers, numbers)
+        return numbers, doubtful
 
     def _parse(self, texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
         none = np.zeros(len(texts), dtype=bool)
@@ -41,7 +43,9 @@ class DecimalMark:
             return parse_numbers(texts, self.given), none
         if mark := shown_mark(texts):
             numbers = parse_numbers(texts, mark)
-            return numbers, reads_either_way(texts) & (np.abs(numbers) >= 1000) if _jumps(numbers) else none
+            if not _jumps(numbers):
+                return numbers, none
+            return numbers, reads_either_way(texts) & (np.abs(numbers) >= 1000)
         doubtful = reads_either_way(texts)
         if doubtful.any() and len(self._elsewhere) == 1:
             return parse_numbers(texts, min(self._elsewhere)), none
@@ -50,7 +54,7 @@ class DecimalMark:
             doubtful &= np.abs(numbers) >= 1000
         return numbers, doubtful
 
-    def refuse_doubt(self, column: Column, doubtful: np.ndarray, place: Place) -> None:
+    def refuse_doubt(self, column: RawColumn, doubtful: np.ndarray, place: Place) -> None:
         if column.texts is None or not doubtful.any():
             return
         value = tidy(column.texts[int(doubtful.argmax())].as_py())
@@ -65,5 +69,6 @@ class DecimalMark:
 def _jumps(numbers: np.ndarray) -> bool:
     """Whether values in the thousands stand far above all others, as when 1,075 is a slip for 1.075."""
     sizes = np.abs(numbers)
-    small, large = sizes.max(where=sizes < 1000, initial=0), sizes.min(where=sizes >= 1000, initial=np.inf)
+    small = sizes.max(where=sizes < 1000, initial=0)
+    large = sizes.min(where=sizes >= 1000, initial=np.inf)
     return bool(0 < _SUSPECT_JUMP * small < large < np.inf)

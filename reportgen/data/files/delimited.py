@@ -20,10 +20,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from reportgen.data.files.header import SEARCHED_ROWS, find_header
-from reportgen.data.files.layout import Layout
-from reportgen.data.files.raw import Column, RawTable, as_texts
-from reportgen.data.files.rows import Profile, Row, keys, may_be_shifted
+from reportgen.data.files.layout import Layout, cells_at
+from reportgen.data.files.raw import RawColumn, RawTable, as_texts
+from reportgen.data.files.rows import GridRow, Profile, keys, may_be_shifted
 from reportgen.data.files.text import open_text
+from reportgen.data.files.totals import reads_as_total
 from reportgen.data.table import Note, Request
 from reportgen.errors import InputError, first_rows
 from reportgen.spelling import PADDING
@@ -37,27 +38,31 @@ _SEPARATORS = ";,\t| "  # the first wins a tie, so a lone column may hold decima
 @dataclass(frozen=True)
 class _Piece:
     rows: np.ndarray
-    texts: dict[str, pa.ChunkedArray]
+    texts: dict[int, pa.ChunkedArray]  # by the position of the column
 
 
 class _Blocks:
     """Whole lines of a file, a block at a time, with one block read ahead."""
 
     def __init__(self, stream: IO[str], name: str) -> None:
-        self._stream, self._name = stream, name
+        self._stream = stream
+        self._name = name
         self._ahead = self._read().removeprefix("\ufeff")
 
     def _read(self) -> str:
-        block, rest = self._stream.read(BLOCK_CHARACTERS), self._stream.readline(_LINE_CHARACTERS)
+        block = self._stream.read(BLOCK_CHARACTERS)
+        rest = self._stream.readline(_LINE_CHARACTERS)
         if len(rest) == _LINE_CHARACTERS:
             raise InputError(f"{self._name} has a line of more than {_LINE_CHARACTERS:,} characters; save it as CSV.")
         return block + rest
 
     def take(self) -> str:
         """The last block is never short, so that it holds all the notes under the table."""
-        block, self._ahead = self._ahead, self._read()
+        block = self._ahead
+        self._ahead = self._read()
         if len(self._ahead) < BLOCK_CHARACTERS:
-            block, self._ahead = block + self._ahead, ""
+            block += self._ahead
+            self._ahead = ""
         return block
 
     @property
@@ -81,17 +86,17 @@ def read_delimited(path: Path, source: Source, request: Request) -> RawTable:
     return RawTable(
         name=path.name,
         rows=np.concatenate([piece.rows for piece in pieces]),
-        columns={column: _joined([piece.texts[column] for piece in pieces]) for column in layout.positions},
+        columns={column: RawColumn(texts=_joined(pieces, at)) for column, at in layout.positions.items()},
         header=layout.header,
         notes=notes,
         sample=layout.sample_cells,
         point_is_usual=separator in ", " or len(layout.header) == 1,
-        may_end_in_totals=True,
+        called_totals=[reads_as_total(_joined(pieces, at)) for at in layout.captions],
     )
 
 
-def _joined(parts: list[pa.ChunkedArray]) -> Column:
-    return Column(texts=pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string()))
+def _joined(pieces: Sequence[_Piece], position: int) -> pa.ChunkedArray:
+    return pa.chunked_array([chunk for piece in pieces for chunk in piece.texts[position].chunks], pa.string())
 
 
 def _dialect(block: str, request: Request) -> tuple[str, int]:
@@ -110,15 +115,18 @@ def _opening_rows(block: str, separator: str) -> list[list[str]]:
     return rows
 
 
-def _with_row_names(rows: Sequence[Row], block: str, separator: str) -> Row:
+def _with_row_names(rows: Sequence[GridRow], block: str, separator: str) -> GridRow:
     """The header, moved one place right where R's `write.table` began each row with its quoted number."""
-    header, body = rows[0], [row.cells for row in rows[1:SEARCHED_ROWS] if row.cells]
+    header = rows[0]
+    body = [row.cells for row in rows[1:SEARCHED_ROWS] if row.cells]
     one_longer = all(len(cells) == len(header.cells) + 1 for cells in body) and any(cells[-1] for cells in body)
-    numbered = one_longer and all(cells[0].isdigit() for cells in body) and f'\n"{body[0][0]}"{separator}' in block
-    return Row(header.number, ["", *header.cells]) if numbered else header
+    if not one_longer or not all(str(cells[0]).isdigit() for cells in body):
+        return header
+    is_quoted = f'\n"{body[0][0]}"{separator}' in block
+    return GridRow(header.number, ["", *header.cells]) if is_quoted else header
 
 
-def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str) -> list[Row]:
+def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str) -> list[GridRow]:
     """The rows of a block, and of later blocks where a quoted field runs on into them."""
     lines = io.StringIO(block).readlines()
 
@@ -130,13 +138,13 @@ def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str) -
             yield from more
 
     reader = csv.reader(running_on(), delimiter=separator, skipinitialspace=True)
-    rows: list[Row] = []
+    rows: list[GridRow] = []
     try:
         while (done := reader.line_num) < len(lines):
             cells = next(reader)
             if reader.line_num > done + 1:  # only a well-formed quotation may span lines
                 list(csv.reader(lines[done : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True))
-            rows.append(Row(start + len(rows), cells))
+            rows.append(GridRow(start + len(rows), cells))
     except csv.Error:
         raise InputError(
             f"{name} has a quotation mark in row {start + len(rows)} that is not closed; close it or remove it."
@@ -145,16 +153,19 @@ def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str) -
 
 
 def _read_body(
-    rows: Sequence[Row], start: int, blocks: _Blocks, separator: str, layout: Layout
-) -> tuple[list[_Piece], list[str]]:
+    rows: Sequence[GridRow], start: int, blocks: _Blocks, separator: str, layout: Layout
+) -> tuple[list[_Piece], list[Note]]:
     """Read on from `rows`, which end before row `start`."""
-    pieces, profile, length = [], Profile(layout.sample_cells), layout.usual_length
+    pieces = []
+    profile = Profile(layout.sample_cells)
+    length = layout.usual_length
     while not blocks.finished:
         if rows:
             pieces.append(_piece(layout.data_rows(rows), layout, profile))
-        block, rows = blocks.take(), []
+        block = blocks.take()
         if not blocks.finished and (piece := _plain_piece(block, separator, start, length, layout)):
             pieces.append(piece)
+            rows = []
             start += len(piece.rows)
         else:
             rows = _parse(block, blocks, separator, start, layout.name)
@@ -163,14 +174,15 @@ def _read_body(
     return [*pieces, _piece(rows, layout, profile)], notes
 
 
-def _piece(rows: Sequence[Row], layout: Layout, profile: Profile) -> _Piece:
+def _piece(rows: Sequence[GridRow], layout: Layout, profile: Profile) -> _Piece:
     _refuse_ragged(rows, layout, profile)
-    texts = {column: as_texts(cells) for column, cells in layout.cells(rows).items()}
+    texts = {at: as_texts(cells_at(rows, at)) for at in layout.kept}
     return _Piece(np.array([row.number for row in rows], dtype=np.int64), texts)
 
 
-def _refuse_ragged(rows: Sequence[Row], layout: Layout, profile: Profile) -> None:
-    width, usual = len(layout.header), layout.usual_length
+def _refuse_ragged(rows: Sequence[GridRow], layout: Layout, profile: Profile) -> None:
+    width = len(layout.header)
+    usual = layout.usual_length
     ragged = [
         number
         for number, cells in rows
@@ -185,10 +197,18 @@ def _refuse_ragged(rows: Sequence[Row], layout: Layout, profile: Profile) -> Non
         )
 
 
+def _needs_care(block: str, separator: str) -> bool:
+    """Whether Arrow would split the block otherwise than `csv` does, which skips the spaces before a field."""
+    if separator == " " and ("  " in block or "\n " in block):
+        return True
+    if '"' not in block:
+        return False
+    return block.count('"') % 2 == 1 or f'{separator} "' in block or '\n "' in block
+
+
 def _plain_piece(block: str, separator: str, start: int, length: int, layout: Layout) -> _Piece | None:
     """The wanted columns of a block in which every line is a full row of data, else nothing."""
-    odd_quotes = '"' in block and (block.count('"') % 2 or f'{separator} "' in block or '\n "' in block)
-    if odd_quotes or (separator == " " and ("  " in block or "\n " in block)):
+    if _needs_care(block, separator):
         return None
     try:
         table = _arrow_table(block.encode(), separator, length, layout)
@@ -196,15 +216,15 @@ def _plain_piece(block: str, separator: str, start: int, length: int, layout: La
         return None
     if table.num_rows != block.count("\n") or _has_other_rows(table, layout):
         return None
-    texts = {column: table[str(at)] for column, at in layout.positions.items()}
+    texts = {at: table[str(at)] for at in layout.kept}
     if separator != " " and (f"{separator} " in block or "\n " in block or block[0] == " "):
-        texts = {column: pc.utf8_ltrim(each, " ") for column, each in texts.items()}
+        texts = {at: pc.utf8_ltrim(each, " ") for at, each in texts.items()}
     return _Piece(np.arange(start, start + table.num_rows), texts)
 
 
 def _arrow_table(block: bytes, separator: str, length: int, layout: Layout) -> pa.Table:
     """Columns are named by position. Unnamed ones past the header come too, since they must be empty."""
-    wanted = [str(at) for at in sorted({*layout.positions.values(), *range(len(layout.header), length)})]
+    wanted = [str(at) for at in sorted({*layout.kept, *range(len(layout.header), length)})]
     return pyarrow.csv.read_csv(
         pa.py_buffer(block),
         pyarrow.csv.ReadOptions(column_names=list(map(str, range(length))), use_threads=False, block_size=len(block)),

@@ -31,16 +31,22 @@ class Place:
     rows: np.ndarray
 
     def refusal(self, fault: str, where: np.ndarray, way_out: str) -> InputError:
+        """`where` picks the rows at fault."""
         rows = first_rows(self.rows[where][:4].tolist())
         return InputError(f'Column "{self.column}" of {self.file} {fault} in {rows}; {way_out}.')
 
     @property
     def as_factor(self) -> str:
-        return f"factor({self.column if self.column.isidentifier() else f'`{self.column}`'})"
+        name = self.column if self.column.isidentifier() else f"`{self.column}`"
+        return f"factor({name})"
+
+    @property
+    def as_is(self) -> str:
+        return setting("as_is", [self.column])
 
 
 @dataclass(frozen=True)
-class Words:
+class WordCells:
     """The cells that are neither numbers nor missing."""
 
     spellings: Sequence[str]
@@ -58,7 +64,7 @@ class Words:
         return [tidy(self.spellings[code])[:_LONGEST_SHOWN] for code in first]
 
 
-def refuse_error_cells(words: Words, place: Place) -> None:
+def refuse_error_cells(words: WordCells, place: Place) -> None:
     errors = words.matching(re.compile(ERROR_CELL))
     if errors.any():
         shown = words.shown(errors)
@@ -72,26 +78,57 @@ def refuse_infinity(numbers: np.ndarray, place: Place) -> None:
         raise place.refusal("has an infinite value", infinite, "correct it or leave it empty")
 
 
-def refuse_false_levels(words: Words, numbers: np.ndarray, place: Place) -> None:
-    """Words that would make a factor of what is not one: stray words among numbers, dates, numbers with units."""
+def refuse_mixed_percent(numbers: np.ndarray, percent: np.ndarray | None, place: Place) -> None:
+    """A cell shown as 30% holds 0.3, so a plain 30 beside it is on another scale. A plain 0.3 is not."""
+    if percent is None:
+        return
+    filled = ~np.isnan(numbers)
+    largest_percent = np.abs(numbers[percent & filled]).max(initial=0)
+    largest_plain = np.abs(numbers[~percent & filled]).max(initial=0)
+    same_scale = largest_plain <= largest_percent or largest_plain <= min(1, 10 * largest_percent)
+    if largest_percent and not same_scale:
+        raise place.refusal(
+            "has plain numbers beside cells formatted as per cent, which hold 0.3 where they show 30%,",
+            percent & filled,
+            f"put the whole column on one scale, or take the stored numbers with {place.as_is}",
+        )
+
+
+def refuse_stray_words(words: WordCells, numbers: np.ndarray, place: Place) -> None:
     worded = words.codes >= 0
     values = numbers[~np.isnan(numbers)]
     if len(values) >= worded.sum() or len(np.unique(values)) > len(words.spellings):
+        _refuse_marked(words.matching(_MONEY_OR_PERCENT), words, place)  # 30% beside 30 is no missing value
         shown = words.shown(worded)
         way_out = f"correct it, {_declare(shown[0])}, or use {place.as_factor} if the values are categories"
         raise place.refusal(f"holds numbers, but also {listing(shown, 3)}", worded, way_out)
-    if _most(dates := words.matching(_DATE), worded):
+
+
+def refuse_dates(words: WordCells, place: Place) -> None:
+    dates = words.matching(_DATE)
+    if _most(dates, words):
         way_out = f"turn them into numbers, such as days since entry, or use {place.as_factor} if they are categories"
         raise place.refusal("holds dates or times", dates, way_out)
-    amounts, quantities = words.matching(_MONEY_OR_PERCENT), words.matching(_QUANTITY)
-    marked = amounts | quantities if words.distinct(quantities) > _FEW_LEVELS else amounts
-    if _most(marked, worded):
+
+
+def refuse_amounts(words: WordCells, place: Place) -> None:
+    """Sums of money, percentages, and numbers with a unit. A few doses, such as 10 mg and 20 mg, are levels."""
+    marked = words.matching(_MONEY_OR_PERCENT)
+    if len(words.spellings) > _FEW_LEVELS:
+        quantities = words.matching(_QUANTITY)
+        if words.distinct(quantities) > _FEW_LEVELS:
+            marked |= quantities
+    _refuse_marked(marked, words, place)
+
+
+def _refuse_marked(marked: np.ndarray, words: WordCells, place: Place) -> None:
+    if _most(marked, words):
         way_out = f"leave only the numbers, or use {place.as_factor} if the values are categories"
         raise place.refusal(f'has numbers with a sign or unit, such as "{words.shown(marked)[0]}",', marked, way_out)
 
 
-def _most(some: np.ndarray, among: np.ndarray) -> bool:
-    return bool(2 * some.sum() > among.sum())
+def _most(some: np.ndarray, words: WordCells) -> bool:
+    return bool(2 * some.sum() > (words.codes >= 0).sum())
 
 
 def _declare(value: str) -> str:

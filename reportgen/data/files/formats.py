@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reportgen.data.files.delimited import read_delimited
 from reportgen.data.files.raw import RawTable
-from reportgen.data.files.stored import read_parquet, read_statistical
+from reportgen.data.files.stored import read_parquet
 from reportgen.data.table import Request
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.study.schema import Source
@@ -20,33 +20,39 @@ class _Format:
     suffixes: tuple[str, ...]
     openings: tuple[bytes, ...]
     read: Callable[[Path, Source, Request], RawTable]
+    has_sheets: bool = False  # or data sets, which `sheet` chooses too
 
 
+# These two import their libraries only when a file needs them.
 def _read_workbook(path: Path, source: Source, request: Request) -> RawTable:
     from reportgen.data.files.workbook import read_workbook
 
     return read_workbook(path, source, request)
 
 
+def _read_statistical(path: Path, source: Source, request: Request) -> RawTable:
+    from reportgen.data.files.statistical import read_statistical
+
+    return read_statistical(path, source, request)
+
+
 _SAS_OPENING = bytes(12) + b"\xc2\xea\x81\x60"
-_WORKBOOK = _Format(
-    "an Excel workbook", (".xlsx", ".xlsm", ".xls"), (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), _read_workbook
-)
+_EXCEL_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FORMATS = (
     _Format("a text table", (".csv", ".tsv", ".txt", ".gz"), (b"\x1f\x8b",), read_delimited),
-    _WORKBOOK,
+    _Format("an Excel workbook", (".xlsx", ".xlsm", ".xls"), _EXCEL_OPENINGS, _read_workbook, has_sheets=True),
     _Format("a Parquet file", (".parquet",), (b"PAR1\x15",), read_parquet),
-    _Format("an SPSS file", (".sav", ".zsav"), (b"$FL2", b"$FL3"), read_statistical),
-    _Format("a Stata file", (".dta",), (b"<stata_dta>",), read_statistical),
-    _Format("a SAS file", (".sas7bdat",), (_SAS_OPENING,), read_statistical),
-    _Format("a SAS transport file", (".xpt",), (b"HEADER RECORD*",), read_statistical),
+    _Format("an SPSS file", (".sav", ".zsav"), (b"$FL2", b"$FL3"), _read_statistical),
+    _Format("a Stata file", (".dta",), (b"<stata_dta>",), _read_statistical),
+    _Format("a SAS file", (".sas7bdat",), (_SAS_OPENING,), _read_statistical),
+    _Format("a SAS transport file", (".xpt",), (b"HEADER RECORD*",), _read_statistical, has_sheets=True),
 )
 
 
 def read_raw(path: Path, source: Source, request: Request) -> tuple[RawTable, str]:
     """The wanted columns, and the file's SHA-256."""
     form = _format(path, _opening(path))
-    if source.sheet and form is not _WORKBOOK:
+    if source.sheet and not form.has_sheets:
         raise InputError(f"{path.name} is not a workbook and has no sheets; leave out {setting('sheet')}.")
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:

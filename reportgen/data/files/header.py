@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.data.files.raw import Cells, cell_text, check_size
@@ -16,7 +16,7 @@ _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__|\.\.\.\d+")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class HeaderRow:
     """The row that is most like the header."""
 
     matches: int  # required names in it
@@ -24,16 +24,21 @@ class Candidate:
     position: int
 
 
-def find_header(rows: Sequence[Cells], request: Request) -> Candidate:
+def find_header(rows: Sequence[Cells], request: Request) -> HeaderRow:
     """The first row that holds most of the required names and, after that, most words."""
     wanted = {level_key(name) for name in request.required}
     candidates = [_candidate(row, position, wanted) for position, row in enumerate(rows[:SEARCHED_ROWS])]
-    return max(candidates, key=lambda each: (each.matches, each.words), default=Candidate(0, 0, 0))
+    return max(candidates, key=lambda each: (each.matches, each.words), default=HeaderRow(0, 0, 0))
 
 
-def _candidate(row: Cells, position: int, wanted: set[str]) -> Candidate:
+def _candidate(row: Cells, position: int, wanted: set[str]) -> HeaderRow:
     keys = [level_key(cell_text(cell)) for cell in row]
-    return Candidate(len(wanted.intersection(keys)), sum(key[:1].isalpha() for key in keys), position)
+    return HeaderRow(len(wanted.intersection(keys)), sum(key[:1].isalpha() for key in keys), position)
+
+
+def count_lacking(rows: Sequence[Cells], request: Request) -> int:
+    """How many of the required names the best of these rows lacks."""
+    return len(set(map(level_key, request.required))) - find_header(rows, request).matches
 
 
 def locate(header: Cells, request: Request, name: str) -> dict[str, int]:
@@ -47,11 +52,7 @@ def locate(header: Cells, request: Request, name: str) -> dict[str, int]:
         raise _absent(absent, names, request, name)
     wanted = [each for each in (*request.required, *request.optional) if level_key(each) in by_key]
     found = {each: _best(each, by_key[level_key(each)], names, name) for each in wanted}
-    spellings = {position: each for each, position in found.items()}
-    if twice := next((each for each, position in found.items() if spellings[position] != each), None):
-        raise InputError(
-            f'"{twice}" and "{spellings[found[twice]]}" are one column of {name}; spell it one way throughout.'
-        )
+    _refuse_two_spellings(found, name)
     if not request.everything:
         return found
     taken = set(found.values())
@@ -60,9 +61,19 @@ def locate(header: Cells, request: Request, name: str) -> dict[str, int]:
     return dict(sorted(found.items(), key=lambda item: item[1]))
 
 
+def _refuse_two_spellings(positions: Mapping[str, int], name: str) -> None:
+    spellings = {position: column for column, position in positions.items()}
+    for column, position in positions.items():
+        if spellings[position] != column:
+            raise InputError(
+                f'"{column}" and "{spellings[position]}" are one column of {name}; spell it one way throughout.'
+            )
+
+
 def _best(column: str, alike: list[int], names: list[str], name: str) -> int:
-    closest = [at for at in alike if names[at] == column] or [at for at in alike if tidy(names[at]) == tidy(column)]
-    positions = closest or alike
+    exact = [at for at in alike if names[at] == column]
+    padded = [at for at in alike if tidy(names[at]) == tidy(column)]
+    positions = exact or padded or alike
     if len(positions) > 1:
         numbers = listing((at + 1 for at in positions), quote="")
         raise InputError(f'{name} has more than one column named "{column}" (columns {numbers}); rename all but one.')

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, compress
 
 from reportgen.data.files.header import SEARCHED_ROWS, locate
-from reportgen.data.files.raw import Cells, cell_text
-from reportgen.data.files.rows import Profile, Row, footer_start, keys
+from reportgen.data.files.raw import Cells, as_texts, cell_text
+from reportgen.data.files.rows import GridRow, Profile, footer_start, keys
+from reportgen.data.files.totals import reads_as_total
 from reportgen.data.table import Note, Request
 from reportgen.spelling import level_key
 
@@ -17,14 +19,25 @@ class Layout:
     header: Cells
     positions: Mapping[str, int]
     skipped: frozenset[tuple[str, ...]]  # the empty row, the header and the titles, wherever they come again
-    sample: Sequence[Row]
+    sample: Sequence[GridRow]
+    captions: Sequence[int]  # the positions of columns with words such as "Total"
 
     @classmethod
-    def of(cls, rows: Sequence[Row], header_at: int, request: Request, name: str) -> "Layout":
+    def of(cls, rows: Sequence[GridRow], header_at: int, request: Request, name: str) -> "Layout":
         header = rows[header_at].cells
         skipped = frozenset([(), *(keys(row.cells) for row in rows[: header_at + 1])])
         sample = [row for row in rows[header_at + 1 : header_at + SEARCHED_ROWS] if keys(row.cells) not in skipped]
-        return cls(name, header, locate(header, request, name), skipped, sample)
+        captions = [
+            at
+            for at in _caption_columns([row.cells for row in rows[header_at + 1 :]])
+            if at < len(keys(header)) and not request.is_as_is(cell_text(header[at]))
+        ]
+        return cls(name, header, locate(header, request, name), skipped, sample, captions)
+
+    @property
+    def kept(self) -> list[int]:
+        """The positions of the columns that are taken from each row."""
+        return sorted({*self.positions.values(), *self.captions})
 
     @property
     def sample_cells(self) -> list[Cells]:
@@ -36,7 +49,7 @@ class Layout:
         lengths = Counter(len(row.cells) for row in self.sample)
         return max(len(keys(self.header)), max(lengths, key=lengths.__getitem__, default=0))
 
-    def data_rows(self, rows: Sequence[Row]) -> list[Row]:
+    def data_rows(self, rows: Sequence[GridRow]) -> list[GridRow]:
         """Without empty rows and repeats of the header."""
         openings = {each[0] if each else "" for each in self.skipped}
         firsts = {row.cells[0] for row in rows if row.cells}
@@ -45,19 +58,23 @@ class Layout:
             row for row in rows if row.cells and (row.cells[0] not in suspect or keys(row.cells) not in self.skipped)
         ]
 
-    def without_footer(self, rows: Sequence[Row]) -> tuple[Sequence[Row], list[str]]:
+    def without_footer(self, rows: Sequence[GridRow]) -> tuple[Sequence[GridRow], list[Note]]:
         """The last data rows less the notes and totals under them, and a note that says so."""
-        profile = Profile(list(dict([*self.sample, *rows[-SEARCHED_ROWS:]]).values()))
-        start = footer_start(rows, sum(map(bool, keys(self.header))), profile)
+        cells_by_number = dict([*self.sample, *rows[-SEARCHED_ROWS:]])
+        named_columns = sum(1 for key in keys(self.header) if key)
+        start = footer_start(rows, named_columns, Profile(list(cells_by_number.values())))
         footer = [row.number for row in rows[start:]]
-        return rows[:start], [footer_note(self.name, footer)] if footer else []
-
-    def cells(self, rows: Sequence[Row]) -> dict[str, Cells]:
-        return {
-            column: [row.cells[at] if at < len(row.cells) else "" for row in rows]
-            for column, at in self.positions.items()
-        }
+        notes = [Note("footer", {"file": self.name, "rows": footer[:4]})] if footer else []
+        return rows[:start], notes
 
 
-def footer_note(name: str, rows: Sequence[int]) -> str:
-    return Note("footer", {"file": name, "rows": sorted(map(int, rows))[:4]})
+def cells_at(rows: Sequence[GridRow], position: int) -> Cells:
+    return [row.cells[position] if position < len(row.cells) else "" for row in rows]
+
+
+def _caption_columns(rows: Sequence[Cells]) -> list[int]:
+    texts = [cell for cell in set(chain.from_iterable(rows)) if isinstance(cell, str)]
+    captions = set(compress(texts, reads_as_total(as_texts(texts))))
+    if not captions:
+        return []
+    return sorted({at for cells in rows for at, cell in enumerate(cells) if cell in captions})

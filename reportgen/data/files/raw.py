@@ -3,42 +3,66 @@
 import datetime
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import SupportsFloat, TypeGuard
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from reportgen import limits
+from reportgen.data.table import Note
 from reportgen.errors import InputError
 
-Cells = Sequence[Any]
+Cells = Sequence[object]
 _LARGEST_EXACT_INTEGER = 2**53
 
 
 @dataclass(frozen=True)
-class Column:
+class RawColumn:
     """Each cell is in `numbers` or in `texts`; a part that would be empty may be absent."""
 
     numbers: np.ndarray | None = None
     texts: pa.ChunkedArray | None = None
     order: Sequence[str] | None = None  # the file's own order of levels, which makes the column a factor
     labels: Mapping[float, str] = field(default_factory=dict)
+    text_labels: Mapping[str, str] = field(default_factory=dict)  # of codes that are not numbers
+    percent: np.ndarray | None = None  # the cells that a workbook shows as per cent
+
+    def only(self, kept: np.ndarray) -> "RawColumn":
+        return replace(
+            self,
+            numbers=None if self.numbers is None else self.numbers[kept],
+            texts=None if self.texts is None else self.texts.filter(kept),
+            percent=None if self.percent is None else self.percent[kept],
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class RawTable:
     name: str
     rows: np.ndarray  # as the user sees them numbered
-    columns: Mapping[str, Column]
+    columns: Mapping[str, RawColumn]
     header: Cells
-    notes: Sequence[str] = ()
-    sample: Sequence[Cells] = ()  # whole rows, whose other columns may settle the decimal mark
+    notes: Sequence[Note] = ()
+    sample: Sequence[Cells] = ()  # whole rows, whose other columns show the file's habits
     point_is_usual: bool = True  # whether 1.234 has three decimals when nothing says otherwise
-    may_end_in_totals: bool = False
+    called_totals: Sequence[np.ndarray] = ()  # for each column with words such as "Total", the rows that have them
+
+    def only(self, kept: np.ndarray) -> "RawTable":
+        return replace(
+            self,
+            rows=self.rows[kept],
+            columns={name: column.only(kept) for name, column in self.columns.items()},
+            called_totals=[marked[kept] for marked in self.called_totals],
+        )
+
+
+def numbered_table(name: str, header: Cells, rows: int, columns: Mapping[str, RawColumn]) -> RawTable:
+    """For formats that have nothing but data, so that the first row of data is row 1."""
+    return RawTable(name=name, rows=np.arange(1, rows + 1), columns=columns, header=header)
 
 
 def check_size(name: str, *, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:
@@ -51,7 +75,7 @@ def check_size(name: str, *, rows: int = 0, columns: int = 0, unpacked: int = 0)
             raise InputError(f"{name} has more than {limit:,} {unit}, which is the limit; use a part of the data.")
 
 
-def cell_text(cell: Any) -> str:
+def cell_text(cell: object) -> str:
     """A cell of any type as its user would write it."""
     if isinstance(cell, str):
         return cell
@@ -62,24 +86,30 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, bool | np.bool_):
         return str(cell).lower()
     if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell)
 
 
-def from_cells(cells: Cells) -> Column:
+def from_cells(cells: Cells) -> RawColumn:
     """Python values of any mix of types."""
-    numbers = np.array([float(cell) if _is_number(cell) else math.nan for cell in cells], dtype=float)
-    texts = [cell_text(cell) if other else None for cell, other in zip(cells, np.isnan(numbers).tolist(), strict=True)]
-    return Column(numbers, as_texts(texts))
+    numbers = np.array([cell if type(cell) is float else _as_number(cell) for cell in cells], dtype=float)
+    texts: list[str | None] = [None] * len(cells)
+    for position in np.flatnonzero(np.isnan(numbers)).tolist():
+        texts[position] = cell_text(cells[position])
+    return RawColumn(numbers, as_texts(texts))
 
 
-def _is_number(cell: Any) -> bool:
-    if isinstance(cell, float | str):
-        return isinstance(cell, float)
-    if isinstance(cell, bool):
+def _as_number(cell: object) -> float:
+    return float(cell) if _is_number(cell) else math.nan
+
+
+def _is_number(cell: object) -> TypeGuard[SupportsFloat]:
+    if isinstance(cell, str | bool):
         return False
+    if isinstance(cell, float):
+        return True
     return isinstance(cell, Real | Decimal) and abs(float(cell)) < _LARGEST_EXACT_INTEGER
 
 
@@ -93,21 +123,21 @@ def texts_of(values: pd.Series | np.ndarray) -> pa.ChunkedArray:
     return as_texts(list(map(cell_text, distinct.tolist()))).take(pa.array(codes, mask=codes < 0))
 
 
-def from_series(series: pd.Series) -> Column:
+def from_series(series: pd.Series) -> RawColumn:
     if isinstance(series.dtype, pd.CategoricalDtype):
         levels = series.cat.categories.tolist()
         if all(map(_is_number, levels)):
-            return Column(series.astype(float).to_numpy(), labels={each: cell_text(each) for each in levels})
-        return Column(texts=texts_of(series), order=list(map(cell_text, levels)))
+            return RawColumn(series.astype(float).to_numpy(), labels={each: cell_text(each) for each in levels})
+        return RawColumn(texts=texts_of(series), order=list(map(cell_text, levels)))
     if series.dtype.kind == "f" and getattr(series.dtype, "itemsize", 8) == 4:  # as typed: 0.7, not 0.699999988
         typed = pa.array(series.to_numpy(dtype=np.float32, na_value=np.nan)).cast(pa.string()).cast(pa.float64())
-        return Column(typed.to_numpy())
+        return RawColumn(typed.to_numpy())
     if series.dtype.kind in "iuf":
         numbers = series.to_numpy(dtype=float, na_value=np.nan)
         if series.dtype.kind == "f" or not (np.abs(numbers) >= _LARGEST_EXACT_INTEGER).any():
-            return Column(numbers)
+            return RawColumn(numbers)
     if series.dtype.kind in "bMm":
-        return Column(texts=texts_of(series))
+        return RawColumn(texts=texts_of(series))
     if pd.api.types.infer_dtype(series) == "string":
-        return Column(texts=pa.table({"texts": series}).column(0).cast(pa.large_string()))
+        return RawColumn(texts=pa.table({"texts": series}).column(0).cast(pa.large_string()))
     return from_cells(series.tolist())

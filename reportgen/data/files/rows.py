@@ -2,31 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from reportgen.data.files.faults import ERROR_CELL
 from reportgen.data.files.missing import MISSING_WORDS
 from reportgen.data.files.raw import Cells, cell_text
+from reportgen.data.files.totals import TOTAL_WORDS
 from reportgen.spelling import level_key
 
 _VALUE = re.compile(r"\S*\d\S*|[-+−\d\s.,:/']*\d")  # a number, a date or a code such as P017
 _NUMBER = re.compile(r"[-+−]?[\d\s.,']*\d(e[-+]?\d+)?")
 _REMARK = re.compile(r"[*#†`(\[].*|.*[:=](\s.*)?|(notes?|source)\b.*")
-_TOTALS = re.compile(
-    r"((grand|column|overall) )?(totals?|totaal|totale|sum|summe|suma|somme|gesamt|mean|average|median|mittelwert"
-    r"|moyenne|standard deviation|合计|合計)( ?[:(].*)?"
-)
+_TOTALS = re.compile(rf"((grand|column|overall) )?({TOTAL_WORDS})( ?[:(].*)?")
 _PERHAPS_TOTALS = re.compile(r"n|count|min(imum)?|max(imum)?|sd|std|stdev|all|overall|(total|mean|sum) .*")
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     number: int
     cells: Cells
 
 
-class Kind(Enum):
+class _RowKind(Enum):
     DATA = auto()
     NOTE = auto()
     EITHER = auto()
@@ -81,39 +79,45 @@ def may_be_shifted(cells: Cells, usual_length: int, profile: Profile) -> bool:
     return not profile.fits(key, column) or profile.fits(key, other)
 
 
-def footer_start(rows: Sequence[Row], width: int, profile: Profile) -> int:
+def footer_start(rows: Sequence[GridRow], width: int, profile: Profile) -> int:
     """The position of the first of the notes and totals that close `rows`, which holds no empty row."""
     start = len(rows)
     for position in range(len(rows) - 1, 0, -1):
         kind = _kind(rows[position].cells, width, profile)
-        if kind is Kind.DATA:
+        if kind is _RowKind.DATA:
             break
         set_apart = rows[position].number > rows[position - 1].number + 1
         joins_notes = start == position + 1 < len(rows) and rows[start].number == rows[position].number + 1
-        if kind is Kind.NOTE or set_apart or joins_notes:
+        if kind is _RowKind.NOTE or set_apart or joins_notes:
             start = position
     return start
 
 
-def _kind(cells: Cells, width: int, profile: Profile) -> Kind:
+def _kind(cells: Cells, width: int, profile: Profile) -> _RowKind:
     filled = {column: key for column, key in enumerate(keys(cells)) if key not in MISSING_WORDS}
     if not filled or any(profile.is_level(key, column) for column, key in filled.items()):
-        return Kind.DATA
+        return _RowKind.DATA
     column, first = next(iter(filled.items()))
     if _TOTALS.fullmatch(first):
-        return Kind.NOTE
+        return _RowKind.NOTE
     if _PERHAPS_TOTALS.fullmatch(first):
-        return Kind.NOTE if profile.holds_numbers(column) else Kind.EITHER
-    values = sum(bool(_VALUE.fullmatch(key)) for key in filled.values())
-    if (
-        re.fullmatch(ERROR_CELL, first)
-        or _VALUE.fullmatch(first)
-        or values > 1
-        or (len(filled) == width and (values or " " not in first))
-    ):
-        return Kind.DATA
+        return _RowKind.NOTE if profile.holds_numbers(column) else _RowKind.EITHER
+    if re.fullmatch(ERROR_CELL, first) or _VALUE.fullmatch(first):
+        return _RowKind.DATA
+    return _kind_after_words(filled, width, profile)
+
+
+def _kind_after_words(filled: Mapping[int, str], width: int, profile: Profile) -> _RowKind:
+    """Of a row that opens with words, which may be a remark or someone's name."""
+    first = next(iter(filled.values()))
+    values = sum(1 for key in filled.values() if _VALUE.fullmatch(key))
+    is_full = len(filled) == width
+    if values > 1 or (is_full and (values or " " not in first)):
+        return _RowKind.DATA
     if _REMARK.fullmatch(first):
-        return Kind.NOTE
+        return _RowKind.NOTE
     if values:
-        return Kind.DATA
-    return Kind.NOTE if len(first.split()) > 3 or any(map(profile.holds_numbers, filled)) else Kind.EITHER
+        return _RowKind.DATA
+    is_sentence = len(first.split()) > 3
+    words_among_numbers = any(map(profile.holds_numbers, filled))
+    return _RowKind.NOTE if is_sentence or words_among_numbers else _RowKind.EITHER

@@ -47,7 +47,9 @@ def _open_bytes(path: Path) -> IO[bytes]:
 
 def _survey(path: Path) -> bytes:
     """Check the limits before anything is kept, and return the first block that is not plain ASCII."""
-    telling, size, lines = b"", 0, 0
+    telling = b""
+    size = 0
+    lines = 0
     with _open_bytes(path) as file:
         while block := file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES):
             size += len(block)

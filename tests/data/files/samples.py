@@ -4,7 +4,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from reportgen.data.files import read_file
+from reportgen.data.files import read_file, read_frame
 from reportgen.data.table import Request
 from reportgen.errors import InputError
 from reportgen.study.schema import Source
@@ -47,6 +47,15 @@ def write_workbook(path, hidden=(), **sheets):
 def read(path, required=WANTED, sheet=None, encoding=None, decimal=None, **request):
     source = Source(path=path.name, sheet=sheet, encoding=encoding, decimal=decimal)
     return read_file(path, source, Request(required=required, **request))
+
+
+def column(cells, **request):
+    """A DataFrame with one column, x."""
+    return read_frame(pd.DataFrame({"x": cells}), "the data", Request(required=["x"], **request))
+
+
+def cases(table):
+    return [note.case for note in table.notes]
 
 
 def refusal(*arguments, reader=read, **settings):

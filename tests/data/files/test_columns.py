@@ -7,15 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from data.files.samples import levels, read, refusal, values
+from data.files.samples import column, levels, read, refusal, values
 from reportgen.data.files import read_frame
-from reportgen.data.table import Request
+from reportgen.data.table import Note, Request
 from reportgen.errors import speaking
 from reportgen.spelling import level_key
-
-
-def column(cells, **request):
-    return read_frame(pd.DataFrame({"x": cells}), "the data", Request(required=["x"], **request))
 
 
 def test_missing_words():
@@ -43,10 +39,7 @@ def test_a_column_without_values_is_numbers(cells):
 def test_levels_merge_to_the_commonest_spelling_and_sort_without_case():
     table = column(["male", "Male ", "Male", "apple", "Zoe\u0308", "Zoë", "a  b", "B"])
     assert levels(table, "x") == ["a b", "apple", "B", "Male", "Zoë"]
-    assert table.notes == [
-        'In column "x" of the data, spellings that differ only by spacing or letter case were merged into "Male" '
-        'and "Zoë".'
-    ]
+    assert table.notes == [Note("merged_levels", {"file": "the data", "column": "x", "levels": ["Male", "Zoë"]})]
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

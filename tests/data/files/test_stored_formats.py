@@ -8,6 +8,8 @@ import pyreadstat
 import pytest
 
 from data.files.samples import HEADER, ROWS, VALUES, levels, read, refusal, values
+from reportgen.data.files import read_frame
+from reportgen.data.table import Request
 
 WRITERS = {
     "data.parquet": pd.DataFrame.to_parquet,
@@ -99,3 +101,55 @@ def test_types_of_parquet(tmp_path):
         "grade": ["high", "low"],
     }
     assert levels(table, "grade") == ["low", "high"]
+
+
+@pytest.mark.parametrize("code", [999, 85])
+def test_a_number_labelled_unknown_is_no_measurement(sav, code):
+    path = sav([*range(40, 90, 7), code], {code: "Unknown"})
+    assert f'code for a missing value, {code} ("Unknown"), in row 9' in refusal(path, ["x"])
+    assert values(read(path, ["x"], missing_codes=[code]))["x"][-1] is None
+    assert values(read(path, ["x"], as_is=["x"]))["x"][-1] == code
+
+
+def test_as_is_sets_aside_declared_codes_and_keeps_the_case_of_labels(sav):
+    assert values(read(sav([1, -9], missing_ranges={"x": [-9]}), ["x"], as_is=["x"]))["x"] == [1, -9]
+    assert read(sav([1, 2], {1: "AA", 2: "Aa"}), ["x"], as_is=["x"]).codes == {"x": {"AA": 1, "Aa": 2}}
+
+
+def test_labelled_numerals_in_a_text_column_keep_their_codes(sav):
+    table = read(sav(["2", "1", "9", ""], {"1": "No", "2": "Yes", "9": "Refused"}), ["x"], missing_codes=[9])
+    assert (values(table)["x"], table.codes) == (["Yes", "No", None, None], {"x": {"No": 1, "Yes": 2}})
+
+
+@pytest.mark.parametrize("code", ["u", "Unknown"])
+def test_a_missing_code_may_be_the_text_or_its_label(sav, code):
+    path = sav(["f", "u"], {"f": "Female", "u": "Unknown"})
+    assert values(read(path, ["x"], missing_codes=[code]))["x"] == ["Female", None]
+
+
+def test_parquet_is_read_as_the_frame_that_was_saved(tmp_path):
+    columns = {"y": [0, 1, 1], "stage": pd.Categorical([1, 3, None]), "dose": pd.Categorical([0.5, 2.0, 0.5])}
+    frame = pd.DataFrame(columns, index=pd.Index([17, 4, 9], name="patient"))
+    frame.to_parquet(tmp_path / "data.parquet")
+    table = read(tmp_path / "data.parquet", ["y"], everything=True)
+    expected = read_frame(frame, "the data", Request(required=["y"], everything=True))
+    assert (values(table), table.codes) == (values(expected), expected.codes)
+    assert values(table) == {"y": [0, 1, 1], "stage": ["1", "3", None], "dose": ["0.5", "2", "0.5"]}
+    assert values(read(tmp_path / "data.parquet", ["patient"])) == {"patient": [17, 4, 9]}
+
+
+@pytest.mark.parametrize("version", [5, 8])
+def test_a_transport_file_with_several_data_sets(tmp_path, version):
+    path = tmp_path / "data.xpt"
+    files = []
+    for title, columns in {"DM": {"id": [1, 2, 3], "age": [50, 60, 75]}, "LB": {"id": [1, 1], "chol": [4, 5]}}.items():
+        pyreadstat.write_xport(pd.DataFrame(columns), path, table_name=title, file_format_version=version)
+        files.append(path.read_bytes())
+    path.write_bytes(files[0] + files[1][240:])  # the library's header comes once
+    assert values(read(path, ["age"])) == {"age": [50, 60, 75]}
+    assert values(read(path, ["chol"])) == {"chol": [4, 5]}
+    assert refusal(path, ["id"]) == (
+        'data.xpt has the columns in the data sets "DM" and "LB"; choose, as in sheet = "DM".'
+    )
+    assert values(read(path, ["id"], sheet="lb")) == {"id": [1, 1]}
+    assert refusal(path, ["id"], sheet="AE") == 'data.xpt has no data set "AE"; its data sets are "DM" and "LB".'

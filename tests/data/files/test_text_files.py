@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from data.files.samples import HEADER, ROWS, VALUES, csv_text, read, refusal, values
 from reportgen.data.files import delimited
+from reportgen.data.table import Note
 
 CLEAN = csv_text()
 QUICK = settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
@@ -112,7 +113,7 @@ def test_an_accent_far_down_the_file_is_seen(csv):
     text = "town,remark\n" + f"Bern,{'x' * 999}\n" * 1200 + "Zürich,x\n"
     table = read(csv(text.encode("cp1252")), ["town"])
     assert values(table)["town"][-1] == "Zürich"
-    assert table.notes == ["The encoding of data.csv was taken to be Windows-1252."]
+    assert table.notes == [Note("encoding", {"file": "data.csv", "encoding": "Windows-1252"})]
 
 
 def test_the_encoding_setting_decides(csv):
@@ -122,7 +123,7 @@ def test_the_encoding_setting_decides(csv):
 def test_rows_are_numbered_as_in_the_file(csv):
     table = read(csv("Title\n\n" + CLEAN.replace("P3", "\nP3") + "Total,356.25,,21446,3\n"))
     assert list(table.frame.index) == [4, 5, 7, 8, 9, 10]
-    assert table.notes == ["Notes or totals under the table in data.csv were left out (row 11)."]
+    assert table.notes == [Note("footer", {"file": "data.csv", "rows": [11]})]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +166,7 @@ def test_an_exact_name_wins(csv):
 def test_everything_skips_unnamed_and_empty_columns(csv):
     table = read(csv(",Unnamed: 0,Y,x,blank,\n0,0,1,5,,\n1,1,0,6,NA,\n"), ["y"], optional=["z"], everything=True)
     assert values(table) == {"y": [1, 0], "x": [5, 6]}
-    assert table.notes == ['Columns of data.csv that have no values were left out: "blank".']
+    assert table.notes == [Note("empty_columns", {"file": "data.csv", "columns": ["blank"]})]
 
 
 ODD_LINES = ["", ",,,,", "id,age,sex,cost,died", "P9,,,,", '"P\n9",1,male,2,0', 'P9, 1, "male", 2, 0', "P9,1,male"]
