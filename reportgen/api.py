@@ -12,7 +12,7 @@ from reportgen.report.finished import Report
 from reportgen.running import Options, run_study
 from reportgen.study.file import read_study
 from reportgen.study.inputs import Inputs
-from reportgen.study.settings import fit_study, score_study
+from reportgen.study.settings import DataSource, fit_study, score_study
 
 if TYPE_CHECKING:
     from reportgen.audit.verification import Verification
@@ -21,14 +21,15 @@ if TYPE_CHECKING:
 def _options(settings: dict[str, Any]) -> Options:
     """Takes its own keys out of the settings."""
     given = {each.name: settings.pop(each.name) for each in fields(Options) if each.name in settings}
-    return Options(**{"progress": _is_watched(), **given})
+    given.setdefault("progress", _is_watched())
+    return Options(**given)
 
 
 def _is_watched() -> bool:
     return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
 
 
-def fit(data: Any, formula: str, **settings: Any) -> Report:
+def fit(data: DataSource, formula: str, **settings: object) -> Report:
     """Fit and validate a model, as in `fit(frame, "disease ~ age + sex", external={"Basel": other})`.
 
     `data` and each external sample is a DataFrame or the path of a file. `method`, and each entry of `compare`, is
@@ -40,7 +41,7 @@ def fit(data: Any, formula: str, **settings: Any) -> Report:
         return run_study(*fit_study(data, formula, settings), options)
 
 
-def score(data: Any, *, outcome: str, model: Any = None, **settings: Any) -> Report:
+def score(data: DataSource, *, outcome: str, model: object = None, **settings: object) -> Report:
     """Validate a model made elsewhere, as in `score(frame, outcome="died", prediction="risk")`.
 
     Give one of `prediction` (a column, or a list of them), `equation`, `results` (an earlier results.json) and

@@ -31,11 +31,14 @@ def setting(name: str, value: object = None) -> str:
     interface = _interface.get()
     if interface == "command":
         flag = "--" + name.replace("_", "-")
-        values = [] if value is None else value if isinstance(value, list) else [value]
+        if value is None:
+            return flag
+        values = value if isinstance(value, list) else [value]
         return " ".join(f"{flag} {_shell_word(each)}" for each in values) or flag
     if value is None:
         return f"`{name}`"
-    return name + (" = " if interface == "study" else "=") + json.dumps(value, ensure_ascii=False)
+    sign = " = " if interface == "study" else "="
+    return f"{name}{sign}{json.dumps(value, ensure_ascii=False)}"
 
 
 def _shell_word(value: object) -> str:
@@ -55,10 +58,13 @@ def listing(items: Iterable[object], most: int = 5, quote: str = '"') -> str:
     words = [f"{quote}{item}{quote}" for item in islice(items, most + 1)]
     if len(words) > most:
         words[most] = "others"
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def first_rows(numbers: Iterable[int]) -> str:
     """'row 7' or 'rows 7, 9, 12 and others', numbered as in the user's file."""
     ordered = sorted(numbers)
-    return ("row " if len(ordered) == 1 else "rows ") + listing(ordered, most=3, quote="")
+    noun = "row" if len(ordered) == 1 else "rows"
+    return f"{noun} {listing(ordered, most=3, quote='')}"

@@ -15,4 +15,5 @@ GROUP_LEVELS = 1_000
 SUBGROUP_LEVELS = 100
 MODELS = 100
 CUTOFFS = 100
+WORKERS = 1_024
 YEARS = range(1970, 2108)  # of a report's date: those that every format can record

@@ -22,24 +22,34 @@ class Options:
     progress: bool = False
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and not (isinstance(self.jobs, int) and 1 <= self.jobs <= 1024):
-            raise InputError(f"{self.jobs!r} is not a number of workers: give {setting('jobs')} from 1 to 1,024.")
+        if self.jobs is not None and not (isinstance(self.jobs, int) and 1 <= self.jobs <= limits.WORKERS):
+            raise InputError(
+                f"{self.jobs!r} is not a number of workers: give {setting('jobs')} from 1 to {limits.WORKERS:,}."
+            )
 
     def day(self) -> datetime.date:
-        epoch, day = os.environ.get("SOURCE_DATE_EPOCH"), None
-        with suppress(ValueError, OverflowError, OSError):
-            if self.date is not None:
-                day = datetime.date.fromisoformat(str(self.date)[:10])
-            else:
-                day = (
-                    datetime.datetime.fromtimestamp(int(epoch), datetime.UTC).date() if epoch else datetime.date.today()
-                )
-        if day and day.year in limits.YEARS:
+        if self.date is not None:
+            return _given_day(self.date)
+        if epoch := os.environ.get("SOURCE_DATE_EPOCH"):
+            return _day_of_epoch(epoch)
+        return datetime.date.today()
+
+
+def _given_day(date: str | datetime.date) -> datetime.date:
+    with suppress(ValueError):
+        day = datetime.date.fromisoformat(str(date)[:10])
+        if day.year in limits.YEARS:
             return day
-        if self.date is None:
-            raise InputError(f'SOURCE_DATE_EPOCH is "{epoch}": set it to whole seconds since 1970.')
-        years = f"from {limits.YEARS[0]} to {limits.YEARS[-1]}"
-        raise InputError(f'"{self.date}" is not a date {years}: write it as in {setting("date", "2027-01-31")}.')
+    years = f"from {limits.YEARS[0]} to {limits.YEARS[-1]}"
+    raise InputError(f'"{date}" is not a date {years}: write it as in {setting("date", "2027-01-31")}.')
+
+
+def _day_of_epoch(epoch: str) -> datetime.date:
+    with suppress(ValueError, OverflowError, OSError):
+        day = datetime.datetime.fromtimestamp(int(epoch), datetime.UTC).date()
+        if day.year in limits.YEARS:
+            return day
+    raise InputError(f'SOURCE_DATE_EPOCH is "{epoch}": set it to whole seconds since 1970.')
 
 
 def run_study(study: Study, inputs: Inputs, options: Options) -> Report:
@@ -47,9 +57,8 @@ def run_study(study: Study, inputs: Inputs, options: Options) -> Report:
     from reportgen.pipeline import compute
     from reportgen.validation.workers import Workers
 
+    workers = Workers(options.jobs, options.scheduler, options.progress)
     try:
-        return Report(
-            compute(study, inputs, Workers(options.jobs, options.scheduler, options.progress), date), study, inputs
-        )
+        return Report(compute(study, inputs, workers, date), study, inputs)
     except MemoryError:
         raise InputError(f"This machine ran out of memory: use fewer rows or terms, or {setting('jobs', 1)}.") from None

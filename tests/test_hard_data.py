@@ -198,7 +198,8 @@ def test_imputation_outside_copes_with_an_empty_column_and_with_codes_as_text():
     frame = DATA.assign(grade=(DATA.index % 3).where(DATA.index % 7 > 0))
     other = frame.assign(age=np.nan)
     as_text = other.assign(grade=other.grade.map("{:.0f}".format, na_action="ignore").astype("category"))
-    report = fit(frame, "died ~ age + factor(grade)", missing="impute", external={"numbers": other, "text": as_text})
+    external = {"numbers": other, "text": as_text}
+    report = fit(frame, "died ~ age + factor(grade)", missing="impute", external=external, as_is="age")
     assert value(report, "text", "brier") == value(report, "numbers", "brier")
 
 

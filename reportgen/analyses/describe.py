@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.groups import level_codes
+from reportgen.data.identifiers import identifies_subjects
 from reportgen.data.sample import Predictions, Sample
-from reportgen.formula.levels import is_identifier
 from reportgen.kernels.arrays import Array
 from reportgen.outcomes import OutcomeType
 from reportgen.results.samples import Characteristic, SampleSummary, Shift
 
 _FEW_VALUES = 2  # a number column with no more values is described as a factor
+_GLIMPSE = 1_000  # rows that nearly always show that a column has more
 
 
 def summarise(outcome: OutcomeType, sample: Sample, rows_read: int, columns: Sequence[str]) -> SampleSummary:
@@ -29,28 +30,25 @@ def summarise(outcome: OutcomeType, sample: Sample, rows_read: int, columns: Seq
 
 def characteristics(
     samples: Sequence[Sample], columns: Sequence[str], factors: Sequence[str], references: Mapping[str, str]
-) -> Iterator[object]:
+) -> Iterator[Characteristic | Shift]:
     for name in columns:
         present = {each.name: each.frame[name].dropna() for each in samples if name in each.frame}
         present = {sample: values for sample, values in present.items() if len(values)}
-        if name in factors or any(values.dtype != float for values in present.values()) or _has_few_values(present):
-            yield from _factor(name, present, references.get(name))
-        else:
+        has_words = any(values.dtype != float for values in present.values())
+        if not (name in factors or has_words or all(map(_has_few_values, present.values()))):
             yield from _number(name, {sample: values.to_numpy() for sample, values in present.items()})
+        elif not any(identifies_subjects(each, name) for each in samples if each.name in present):
+            yield from _factor(name, present, references.get(name))
 
 
-def _has_few_values(present: Mapping[str, pd.Series]) -> bool:
-    return all(
-        values.iloc[:1000].nunique() <= _FEW_VALUES and values.nunique() <= _FEW_VALUES for values in present.values()
-    )
+def _has_few_values(values: pd.Series) -> bool:
+    return values.iloc[:_GLIMPSE].nunique() <= _FEW_VALUES and values.nunique() <= _FEW_VALUES
 
 
-def _factor(name: str, present: Mapping[str, pd.Series], reference: str | None) -> Iterator[object]:
+def _factor(name: str, present: Mapping[str, pd.Series], reference: str | None) -> Iterator[Characteristic | Shift]:
     coded = {sample: level_codes(values) for sample, values in present.items()}
     levels = list(dict.fromkeys(level for _, own in coded.values() for level in own))
     levels.sort(key=lambda level: level != reference)
-    if any(is_identifier(len(own), len(codes)) for codes, own in coded.values()):
-        return
     first = None
     for sample, (codes, own) in coded.items():
         counts = pd.Series(np.bincount(codes), own).reindex(levels, fill_value=0).to_numpy()
@@ -67,14 +65,22 @@ def _factor(name: str, present: Mapping[str, pd.Series], reference: str | None) 
             )
 
 
-def _number(name: str, present: Mapping[str, Array]) -> Iterator[object]:
+def _number(name: str, present: Mapping[str, Array]) -> Iterator[Characteristic | Shift]:
     first = next(iter(present.values()))
     for sample, values in present.items():
         low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
-        spread = {"sd": values.std(ddof=1), "lower_quartile": low, "upper_quartile": high}
-        yield Characteristic(sample=sample, column=name, count=len(values), mean=values.mean(), median=median, **spread)
+        yield Characteristic(
+            sample=sample,
+            column=name,
+            count=len(values),
+            mean=values.mean(),
+            sd=values.std(ddof=1),
+            median=median,
+            lower_quartile=low,
+            upper_quartile=high,
+        )
         if values is not first:
-            yield Shift(sample=sample, column=name, **_number_shift(first, values))
+            yield _number_shift(first, values, sample, column=name)
 
 
 def prediction_shifts(predictions: Mapping[str, Mapping[str, Predictions]]) -> Iterator[Shift]:
@@ -83,21 +89,24 @@ def prediction_shifts(predictions: Mapping[str, Mapping[str, Predictions]]) -> I
     for sample, by_model in predictions.items():
         for model, each in by_model.items():
             if model in first:
-                yield Shift(sample=sample, model=model, **_number_shift(first[model], each.value[0]))
+                yield _number_shift(first[model], each.value[0], sample, model=model)
             first.setdefault(model, each.value[0])
 
 
-def _number_shift(first: Array, other: Array) -> dict:
+def _number_shift(
+    first: Array, other: Array, sample: str, column: str | None = None, model: str | None = None
+) -> Shift:
     limits = np.unique(np.quantile(first, np.arange(1, 10) / 10))
     counts = (np.bincount(limits.searchsorted(each), minlength=len(limits) + 1) for each in (first, other))
     difference = (other.mean() - first.mean()) / np.sqrt((first.var(ddof=1) + other.var(ddof=1)) / 2)
-    return {"standardised_difference": difference, "psi": psi(*counts)}
+    return Shift(sample=sample, column=column, model=model, standardised_difference=difference, psi=psi(*counts))
 
 
 def factor_difference(first: Array, other: Array) -> float:
     """From counts by level: the Mahalanobis distance of Yang and Dalton, signed by the last level if there are two."""
     shares = [each[1:] / each.sum() for each in (first, other)]
-    gap, covariance = shares[1] - shares[0], np.mean([np.diag(each) - np.outer(each, each) for each in shares], axis=0)
+    gap = shares[1] - shares[0]
+    covariance = np.mean([np.diag(each) - np.outer(each, each) for each in shares], axis=0)
     if len(gap) == 1:
         return gap[0] / np.sqrt(covariance[0, 0])
     return np.sqrt(gap @ np.linalg.pinv(covariance) @ gap) if len(gap) else 0.0

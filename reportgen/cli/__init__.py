@@ -1,8 +1,6 @@
 """The command line. It loads no numerical library until there is work to do."""
 
 import gc
-import io
-import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,19 +10,27 @@ from typing import Any
 
 import click
 
-from reportgen.cli import audit
+from reportgen.cli import audit, console, saved_study
 from reportgen.cli.flags import flags, read_flags
-from reportgen.cli.shared import INTERRUPTED, NOT_MET, PATH, REFUSED, date_option, jobs_option, output_option
+from reportgen.cli.shared import (
+    INTERRUPTED,
+    NOT_MET,
+    PATH,
+    REFUSED,
+    StrictCommand,
+    date_option,
+    jobs_option,
+    output_option,
+)
 from reportgen.errors import InputError, speaking
 from reportgen.report.finished import check_outputs
 from reportgen.report.terminal import printable, summary
 from reportgen.report.writers.output import write_all
-from reportgen.results.json import study_toml
 from reportgen.running import Options, run_study
 from reportgen.study.file import read_study
 from reportgen.study.inputs import Inputs
-from reportgen.study.schema import Study
-from reportgen.study.settings import FIT_SETTINGS, SCORE_SETTINGS, fit_study, score_study
+from reportgen.study.schema import Command, Study
+from reportgen.study.settings import fit_study, score_study
 from reportgen.version import VERSION
 
 DEFAULT_OUTPUTS = (Path("report.html"), Path("report.pdf"))
@@ -38,7 +44,7 @@ _RUNNING = (
 _save_study = click.option("--save-study", type=PATH, metavar="FILE", help="Also write these settings as a study file.")
 
 
-def _running(command: Callable[..., Any]) -> Callable[..., Any]:
+def _running(command: Callable[..., int]) -> Callable[..., int]:
     for option in reversed(_RUNNING):
         command = option(command)
     return command
@@ -62,56 +68,54 @@ def _report(
 ) -> int:
     outputs = outputs or DEFAULT_OUTPUTS
     how = Options(**options, progress=sys.stderr.isatty())
-    check_outputs(study, inputs, outputs, export, filter(None, [save_study]))
+    saved = {save_study: saved_study.content(study, inputs, save_study)} if save_study else {}
+    check_outputs(study, inputs, outputs, export, saved)
+    saved_study.check_replaceable(saved)
+
     report = run_study(study, inputs, how)
     written = report.files(outputs, export)
-    if save_study:
-        moved = study.with_paths(lambda path: _relative(inputs.folder / path, save_study.absolute().parent))
-        written[save_study] = study_toml(moved.model_dump(exclude_defaults=True))
-    write_all(written)
+    saved_study.check_replaceable(saved)  # a run can be long enough for someone to edit the file
+    write_all(written | saved)
+    names = [str(path) for path in [*outputs, export, save_study] if path]
     with suppress(OSError):  # the files are written, even if there is nowhere to say so
         click.echo(summary(report.results))
-        click.echo(printable(f"\nWrote {', '.join(map(str, filter(None, [*outputs, export, save_study])))}."))
+        click.echo(printable(f"\nWrote {', '.join(names)}."))
     return 0 if report.criteria_met else NOT_MET
 
 
-def _relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
-
-
 def _from_flags(
-    make: Callable[[dict[str, Any]], tuple[Study, Inputs]], keys: Sequence[str], given: dict[str, Any]
+    command: Command, make: Callable[[dict[str, object]], tuple[Study, Inputs]], given: dict[str, Any]
 ) -> int:
     with speaking("command"):
-        study, inputs = make(read_flags({key: given.pop(key) for key in keys}))
-        return _report(study, inputs, **given)
+        settings, options = read_flags(command, given)
+        return _report(*make(settings), **options)
 
 
-@commands.command(params=list(flags(FIT_SETTINGS)))
+@commands.command(cls=StrictCommand, params=flags("fit"))
 @click.argument("data")
 @click.argument("formula")
 @_running
 @_save_study
 def fit(data: str, formula: str, **given: Any) -> int:
     """Fit a model to DATA and validate it. FORMULA is as in "disease ~ age + sex" or "Surv(years, died) ~ age"."""
-    return _from_flags(lambda settings: fit_study(data, formula, settings), FIT_SETTINGS, given)
+    return _from_flags("fit", lambda settings: fit_study(data, formula, settings), given)
 
 
-@commands.command(params=list(flags(SCORE_SETTINGS)))
+@commands.command(cls=StrictCommand, params=flags("score"))
 @click.argument("data")
 @click.option("--outcome", required=True, metavar="COLUMN", help="The outcome, or the status of a survival outcome.")
 @_running
 @_save_study
 def score(data: str, outcome: str, **given: Any) -> int:
     """Validate a model made elsewhere on DATA: give --prediction, --equation or --results."""
-    return _from_flags(lambda settings: score_study(data, outcome, None, settings), SCORE_SETTINGS, given)
+    return _from_flags("score", lambda settings: score_study(data, outcome, None, settings), given)
 
 
 def _from_file(path: Path, given: dict[str, Any]) -> int:
     return _report(read_study(path), Inputs(path.parent, study_file=path), **given)
 
 
-@commands.command()
+@commands.command(cls=StrictCommand)
 @click.argument("study", type=PATH)
 @_running
 def run(study: Path, **given: Any) -> int:
@@ -119,7 +123,7 @@ def run(study: Path, **given: Any) -> int:
     return _from_file(study, given)
 
 
-@commands.command()
+@commands.command(cls=StrictCommand)
 @_running
 def demo(**given: Any) -> int:
     """Write a full report on the bundled example: coronary disease in four centres."""
@@ -136,9 +140,7 @@ def program() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a terminal that lacks a character must not end the run
+    console.use_plain_equivalents()
     try:
         status = commands.main(arguments, prog_name="reportgen", standalone_mode=False)
     except InputError as error:

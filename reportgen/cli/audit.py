@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from reportgen.cli.shared import NOT_MET, PATH, date_option, jobs_option, output_option
+from reportgen.cli.shared import NOT_MET, PATH, StrictCommand, date_option, jobs_option, output_option
 from reportgen.errors import speaking
 from reportgen.report.terminal import printable
 from reportgen.report.writers.output import check_targets, write_all
 from reportgen.running import Options
 
 
-@click.command()
+@click.command(cls=StrictCommand)
 @click.argument("report", type=PATH)
 @click.option("--data", type=PATH, metavar="DIR", help="The folder with the data; by default, the report's own.")
 @jobs_option
@@ -26,7 +26,7 @@ def verify(report: Path, data: Path | None, jobs: int | None) -> int:
     return 0 if found.verified else NOT_MET
 
 
-@click.command()
+@click.command(cls=StrictCommand)
 @output_option
 @jobs_option
 @date_option
@@ -45,7 +45,7 @@ def selfcheck(outputs: tuple[Path, ...], jobs: int | None, date: str | None) -> 
     return NOT_MET if record.failed else 0
 
 
-@click.command()
+@click.command(cls=StrictCommand)
 @click.argument("kind", type=click.Choice(["study", "results"]))
 def schema(kind: str) -> int:
     """Print the JSON Schema of the study file or of results.json."""

@@ -1,21 +1,88 @@
-"""A flag for each setting, made from the study's own description of it."""
+"""A flag for each setting. How its text is read follows from the setting's type."""
 
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from reportgen.errors import InputError, setting
-from reportgen.study.schema import Source, Study
-from reportgen.study.settings import FILE_SETTINGS, HOMES, SECTIONS
+from reportgen.study.fields import FILE, Setting, Shape, settings_of
+from reportgen.study.schema import Command, Source
 
 
-def _typed(text: str) -> Any:
+def flags(command: Command) -> list[click.Parameter]:
+    return [_option(each) for each in settings_of(command).values()]
+
+
+def _option(each: Setting) -> click.Option:
+    names = ["--" + each.key.replace("_", "-")]
+    if each.flag.alias:
+        names.append(each.flag.alias)
+    text = each.description
+    if isinstance(each.default, int | float | str):
+        text = f"{text} [default: {each.default}]"
+    return click.Option([*names, each.key], multiple=_repeats(each), metavar=each.flag.takes or "VALUE", help=text)
+
+
+def _repeats(each: Setting) -> bool:
+    return each.home == FILE or each.is_list or bool(each.shape.entry or each.shape.table)
+
+
+def read_flags(command: Command, given: Mapping[str, Any]) -> tuple[dict[str, object], dict[str, Any]]:
+    """The settings of the study that were given, and the other options."""
+    known = settings_of(command)
+    settings = {key: _value(each, given[key]) for key, each in known.items() if given[key] not in (None, ())}
+    return settings, {key: value for key, value in given.items() if key not in known}
+
+
+def _value(each: Setting, given: str | Sequence[str]) -> object:
+    if isinstance(given, str):
+        return _single(each.shape, given)
+    if each.home == FILE:
+        return _by_file(each.key, given)
+    if each.flag.several:
+        return list(given)
+    return _collection(each.key, each.shape, given)
+
+
+def _collection(key: str, shape: Shape, texts: Sequence[str]) -> object:
+    """A list or a table, from all the times that its flag was given."""
+    if shape.entry and shape.entry.table is Source:
+        return _pairs(key, map(_named_after_file, texts))
+    if shape.entry and (shape.item is None or any("=" in text for text in texts)):
+        return {name: _entry(key, shape.entry, text) for name, text in _pairs(key, texts).items()}
+    if shape.item is None:
+        return _table(key, shape, texts)
+    if shape.item.table:
+        return [_table(key, shape.item, text.split(",")) for text in texts]
+    if shape.item.takes_numbers:
+        return [_typed(part.strip()) for text in texts for part in text.split(",")]
+    return list(texts)  # a name may hold a comma
+
+
+def _entry(key: str, shape: Shape, text: str) -> object:
+    if shape.item:
+        return _collection(key, shape, [text])
+    return text if shape.takes_text else _typed(text)  # the level 01 is not 1
+
+
+def _table(key: str, shape: Shape, texts: Iterable[str]) -> dict[str, object]:
+    fields = shape.table.model_fields if shape.table else {}
+    shapes = {name: Shape(field.annotation) for name, field in fields.items()}
+    return {name: _single(shapes.get(name, Shape(str)), text) for name, text in _pairs(key, texts).items()}
+
+
+def _single(shape: Shape, text: str) -> object:
+    return _typed(text) if shape.takes_numbers else text
+
+
+def _typed(text: str) -> object:
     """A number or true/false where the text is one, as in a study file."""
+    numeral = f"0{text}" if text.startswith(".") else text
     try:
-        value = tomllib.loads(f"value = {'0' * text.startswith('.')}{text}")["value"]
+        value = tomllib.loads(f"value = {numeral}")["value"]
     except tomllib.TOMLDecodeError:
         return text
     return value if isinstance(value, int | float) else text
@@ -30,76 +97,15 @@ def _pairs(key: str, texts: Iterable[str]) -> dict[str, str]:
     return pairs
 
 
-def _externals(key: str, texts: Sequence[str]) -> dict[str, str]:
-    return _pairs(key, (text if "=" in text else f"{Path(text).name.partition('.')[0]}={text}" for text in texts))
-
-
-def _values(key: str, texts: Sequence[str]) -> list[Any]:
-    return [_typed(part.strip()) for text in texts for part in text.split(",")]
-
-
-def _codes(key: str, texts: Sequence[str]) -> Any:
-    if not any("=" in text for text in texts):
-        return _values(key, texts)
-    return {column: _values(key, [codes]) for column, codes in _pairs(key, texts).items()}
-
-
-def _criteria(key: str, texts: Sequence[str]) -> list[dict[str, Any]]:
-    tables = (_pairs(key, text.split(",")) for text in texts)
-    return [
-        {name: _typed(value) if name in ("at", "min", "max") else value for name, value in each.items()}
-        for each in tables
-    ]
+def _named_after_file(text: str) -> str:
+    return text if "=" in text else f"{Path(text).name.partition('.')[0]}={text}"
 
 
 def _by_file(key: str, texts: Sequence[str]) -> dict[str, str]:
-    return _pairs(key, (text if "=" in text else f"={text}" for text in texts))
-
-
-def _names(key: str, texts: Sequence[str]) -> list[str]:
-    return list(texts)
-
-
-# Flags that may be repeated: how each is read, what it takes, and its other spelling.
-_REPEATED: dict[str, tuple[Callable[[str, Sequence[str]], Any], str, str | None]] = {
-    "external": (_externals, "NAME=FILE", None),
-    "about": (_pairs, "KEY=TEXT", None),
-    "labels": (_pairs, "COLUMN=TEXT", "--label"),
-    "reference": (_pairs, "COLUMN=LEVEL", None),
-    "subgroups": (_names, "COLUMN", "--subgroup"),
-    "as_is": (_names, "COLUMN", None),
-    "prediction": (_names, "COLUMN", None),
-    "compare": (_names, "METHOD", None),
-    "missing_codes": (_codes, "[COLUMN=]CODE,…", "--missing-code"),
-    "competing": (_values, "CODE,…", None),
-    "cutoffs": (_values, "RISK,…", "--cutoff"),
-    "bands": (_values, "RISK,…", "--band"),
-    "criterion": (_criteria, "KEY=VALUE,…", None),
-    **dict.fromkeys(FILE_SETTINGS, (_by_file, "[SAMPLE=]VALUE", None)),
-}
-_TYPED = ("event", "horizon", "baseline_survival", "bootstrap", "folds", "repeats", "split", "seed")
-
-
-def _help(key: str) -> str:
-    if key == "compare":
-        return "Also fit the formula by this method, such as tree, and compare the two."
-    field = (Source if key in FILE_SETTINGS else SECTIONS.get(HOMES[key] or "", Study)).model_fields[key]
-    default = f" [default: {field.default}]" if isinstance(field.default, int | float | str) else ""
-    return f"{field.description}{default}"
-
-
-def flags(keys: Sequence[str]) -> list[click.Option]:
-    options = []
-    for key in keys:
-        _, takes, alias = _REPEATED.get(key, (None, "VALUE", None))
-        names = ["--" + key.replace("_", "-"), *filter(None, [alias]), key]
-        options.append(click.Option(names, multiple=key in _REPEATED, metavar=takes, help=_help(key)))
-    return options
-
-
-def read_flags(given: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: _REPEATED[key][0](key, value) if key in _REPEATED else _typed(value) if key in _TYPED else value
-        for key, value in given.items()
-        if value is not None and value != ()
-    }
+    """By the name of the sample, which is empty for the main file."""
+    for_main = [f"={text}" for text in dict.fromkeys(texts) if "=" not in text]
+    if len(for_main) > 1:
+        raise InputError(
+            f"{setting(key)} is given twice for the main file: keep one, or write SAMPLE=VALUE for another."
+        )
+    return _pairs(key, [*for_main, *(text for text in texts if "=" in text)])

@@ -1,11 +1,35 @@
 """The exit codes and options that several commands share."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-REFUSED, NOT_MET, INTERRUPTED = 2, 3, 130
+from reportgen.errors import InputError, listing
+
+REFUSED = 2
+NOT_MET = 3
+INTERRUPTED = 130
 PATH = click.Path(path_type=Path, readable=False)
+
+
+class StrictCommand(click.Command):
+    """Refuses two values for a flag that takes one, of which Click would keep the last without a word."""
+
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        for each in self.params:
+            if isinstance(each, click.Option) and not (each.multiple or each.is_flag):
+                each.multiple = True
+                each.callback = _only_value
+
+
+def _only_value(_: click.Context, option: click.Parameter, values: tuple[object, ...]) -> object:
+    distinct = list(dict.fromkeys(values))
+    if len(distinct) > 1:
+        raise InputError(f"{option.opts[0]} takes one value, but is given {listing(distinct)}: keep one of them.")
+    return distinct[0] if distinct else None
+
 
 output_option = click.option(
     "-o",

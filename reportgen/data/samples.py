@@ -1,4 +1,9 @@
-"""From tables to samples: all models use the same rows."""
+"""From tables to samples: all models use the same rows.
+
+In order: the times are checked; rows that lack a vital value are left out and counted; the outcome is coded; the
+subjects are numbered; and what would be fitted or printed is checked. A step that chooses or changes rows belongs
+before them all.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +11,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.data.outcome import Coding, OutcomeColumns, ResponseReader, canonical, numbers
+from reportgen.data import identifiers
+from reportgen.data.outcome import Coding, OutcomeColumns, ResponseReader, canonical, numbers, statuses_of
+from reportgen.data.records import subject_labels
 from reportgen.data.sample import Sample, number_subjects
 from reportgen.data.table import Table
-from reportgen.data.tables import Needs
+from reportgen.data.tables import Needs, columns_of
+from reportgen.data.times import Histories, check_times
 from reportgen.errors import InputError, setting
 from reportgen.results.samples import MissingValues
 from reportgen.study.schema import Study
@@ -37,9 +45,9 @@ class Samples:
 
     def complete(self, columns: Sequence[str]) -> "Samples | None":
         """The rows that have all these columns, and the samples that have such rows; None if that is every row."""
-        kept = {
-            name: np.flatnonzero(each.frame.filter(columns).notna().all(axis=1)) for name, each in self.by_name.items()
-        }
+        kept = {}
+        for name, each in self.by_name.items():
+            kept[name] = np.flatnonzero(each.frame.filter(columns).notna().all(axis=1))
         if all(len(kept[name]) == len(each) for name, each in self.by_name.items()):
             return None
         by_name = {name: each.take(kept[name]) for name, each in self.by_name.items() if len(kept[name])}
@@ -59,22 +67,104 @@ def make_samples(
     coding: Coding,
     read_response: ResponseReader,
 ) -> Samples:
+    _check_times(study, list(tables.values()), coding)
     samples: dict[str, Sample] = {}
     missing: list[MissingValues] = []
     for place, (name, table) in enumerate(tables.items()):
-        used, vital = _columns(study, needs, name, table)
-        gaps = table.frame[used].isna()
-        causes = gaps[vital].sum(axis=1)
-        if causes.all():
-            raise _no_rows(study, table, gaps[vital])
-        missing += _costs(name, gaps, causes, vital)
-        complete = table.frame[causes == 0] if causes.any() else table.frame
-        status_of = coding.statuses[place] if coding.statuses else {}
-        usable = _with_split_codes(study, table, complete)
-        frame, response = read_response(OutcomeColumns(study.outcome, table, usable, status_of))
-        subjects = number_subjects(frame[study.data.id].cat.codes.to_numpy()) if study.data.id in frame else None
-        samples[name] = Sample(name, table.name, frame, response, subjects, frames.get(name), table.codes)
-    return Samples(samples, coding, missing, {name: len(table.frame) for name, table in tables.items()})
+        gaps = _Gaps.of(study, _judged_in(study, needs, name, table), table)
+        missing += gaps.costs(name)
+        usable = _with_split_codes(study, table, gaps.usable_rows())
+        frame, response = read_response(OutcomeColumns(study.outcome, table, usable, coding.in_table(place)))
+        labels = subject_labels(study, frame)
+        subjects = None if labels is None else number_subjects(labels)
+        sample = Sample(name, table.name, frame, response, subjects, frames.get(name), table.codes)
+        _check_measured(study, sample, gaps.imputed)
+        _check_identifiers(study, needs, sample)
+        samples[name] = sample
+    rows_read = {name: len(table.frame) for name, table in tables.items()}
+    return Samples(samples, coding, missing, rows_read)
+
+
+def _check_times(study: Study, tables: Sequence[Table], coding: Coding) -> None:
+    outcome = study.outcome
+    if outcome.time is None or outcome.time in study.data.as_is:
+        return
+    files = [
+        Histories.of(study, table, statuses_of(table.frame[outcome.column], coding.in_table(place)))
+        for place, table in enumerate(tables)
+        if table.frame[outcome.time].dtype == float
+    ]
+    check_times(study, files)
+
+
+def _judged_in(study: Study, needs: Sequence[Needs], name: str, table: Table) -> Sequence[Needs]:
+    if name == DEVELOPMENT and study.data.external:
+        return [each for each in needs if applies(each, table.frame)]
+    return needs
+
+
+@dataclass(frozen=True)
+class _Gaps:
+    """The missing values of one table, in the columns that are used."""
+
+    study: Study
+    table: Table
+    vital: list[str]  # a row cannot do without these
+    imputed: list[str]
+    lacking: pd.Series  # how many vital values each row lacks
+
+    @classmethod
+    def of(cls, study: Study, needs: Sequence[Needs], table: Table) -> "_Gaps":
+        ids = [name for name in (study.data.id, study.data.id_within) if name and name in table.frame]
+        never_imputed = columns_of(each for each in needs if not each.imputes)
+        predictors = columns_of(needs)
+        vital = [*study.outcome.columns, *ids, *(name for name in predictors if name in never_imputed)]
+        vital = list(dict.fromkeys(vital))
+        imputed = [name for name in predictors if name not in vital]
+        return cls(study, table, vital, imputed, table.frame[vital].isna().sum(axis=1))
+
+    def usable_rows(self) -> pd.DataFrame:
+        if self.lacking.all():
+            raise self._no_rows()
+        frame = self.table.frame
+        return frame[self.lacking == 0] if self.lacking.any() else frame
+
+    def costs(self, sample: str) -> Iterator[MissingValues]:
+        frame = self.table.frame
+        used = [*self.vital, *self.imputed]
+        for column in used:
+            lacking = self.lacking[frame[column].isna()]
+            if len(lacking):
+                yield MissingValues(
+                    sample=sample,
+                    column=column,
+                    missing=len(lacking),
+                    dropped=(lacking > 0).sum(),
+                    only_cause=(lacking == 1).sum() if column in self.vital else 0,
+                )
+        for column in self.study.data.grouping:
+            if column in frame and column not in used and (count := frame[column].isna().sum()):
+                yield MissingValues(
+                    sample=sample, column=column, missing=count, dropped=0, only_cause=0, groups_only=True
+                )
+
+    def _no_rows(self) -> InputError:
+        study, table = self.study, self.table
+        if table.frame.empty:
+            return InputError(f"{table.name} has no rows of data: check that it is the right file.")
+        counts = table.frame[self.vital].isna().sum()
+        worst = counts.idxmax()
+        could_impute = study.data.missing != "impute" and any(model.predictors for model in study.model)
+        if worst in (*study.outcome.columns, study.data.id, study.data.id_within):
+            way_out = "check the column"
+        elif could_impute and counts[worst] < len(table.frame):
+            way_out = f"take it out of the model, or set {setting('missing', 'impute')}"
+        else:
+            way_out = "take it out of the model"
+        return InputError(
+            f'No row of {table.name} is complete: column "{worst}" is missing in {counts[worst]:,} of its '
+            f"{len(table.frame):,} rows, so {way_out}."
+        )
 
 
 def _with_split_codes(study: Study, table: Table, frame: pd.DataFrame) -> pd.DataFrame:
@@ -85,30 +175,27 @@ def _with_split_codes(study: Study, table: Table, frame: pd.DataFrame) -> pd.Dat
     return frame.assign(**{column: numbers(table, frame, column, "split")})
 
 
-def _columns(study: Study, needs: Sequence[Needs], name: str, table: Table) -> tuple[list[str], list[str]]:
-    """Those that are used, and those that a row cannot do without."""
-    active = [each for each in needs if name != DEVELOPMENT or not study.data.external or applies(each, table.frame)]
-    vital = [*study.outcome.columns, *([study.data.id] if study.data.id and study.data.id in table.frame else [])]
-    used = vital + [column for each in active for column in each.columns]
-    vital += [column for each in active if not each.imputes for column in each.columns]
-    return list(dict.fromkeys(used)), list(dict.fromkeys(vital))
+def _check_measured(study: Study, sample: Sample, imputed: Sequence[str]) -> None:
+    """A predictor that is imputed in every row is a copy of the others, and validates nothing."""
+    for column in imputed:
+        if sample.frame[column].notna().any():
+            continue
+        cause = f'Column "{column}" has no value in any usable row of {sample.where} (the sample "{sample.name}")'
+        if sample.name == DEVELOPMENT:
+            raise InputError(f"{cause}, so nothing can be learnt of it: take it out of the model.")
+        if column not in study.data.as_is:
+            raise InputError(
+                f"{cause}, and to impute them all would not validate the model: supply the values, or validate a model "
+                f"without it. To judge the model as it would be used where this is never measured, set "
+                f"{setting('as_is', [column])}."
+            )
 
 
-def _costs(name: str, gaps: pd.DataFrame, causes: pd.Series, vital: Sequence[str]) -> Iterator[MissingValues]:
-    for column in gaps.columns[gaps.any()]:
-        own = causes[gaps[column]]
-        alone = (own == 1).sum() if column in vital else 0
-        yield MissingValues(sample=name, column=column, missing=len(own), dropped=(own > 0).sum(), only_cause=alone)
-
-
-def _no_rows(study: Study, table: Table, gaps: pd.DataFrame) -> InputError:
-    if gaps.empty:
-        return InputError(f"{table.name} has no rows of data: check that it is the right file.")
-    worst = gaps.sum().idxmax()
-    way_out = "check the column" if worst in study.outcome.columns else "take it out of the model"
-    if worst not in (*study.outcome.columns, study.data.id) and any(model.predictors for model in study.model):
-        way_out += f", or set {setting('missing', 'impute')}" * (study.data.missing != "impute")
-    return InputError(
-        f'No row of {table.name} is complete: column "{worst}" is missing in {gaps[worst].sum():,} of its '
-        f"{len(gaps):,} rows, so {way_out}."
-    )
+def _check_identifiers(study: Study, needs: Sequence[Needs], sample: Sample) -> None:
+    if sample.name == DEVELOPMENT:
+        fitted = columns_of(each for each in needs if each.fitted)
+        declared = {name for each in needs for name in each.factors}
+        identifiers.check_swept_in(study, sample, fitted)
+        factors = [name for name in fitted if name in declared or sample.frame[name].dtype != float]
+        identifiers.check_factors(study, sample, factors)
+    identifiers.check_groups(study, sample)

@@ -27,6 +27,7 @@ class MissingValues(Row):
     missing: int  # rows read that lack a value here
     dropped: int  # of those, the rows left out
     only_cause: int  # of those, the rows that no other column would have cost
+    groups_only: bool = False  # a subgroup or cluster column that no model reads: such rows are used, but in no group
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -29,7 +28,7 @@ def read_study(path: Path) -> Study:
         ) from None
 
 
-def make_study(content: Mapping[str, Any]) -> Study:
+def make_study(content: Mapping[str, object]) -> Study:
     try:
         study = Study.model_validate(content)
     except ValidationError as error:

@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError
 from reportgen.study.schema import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
 class Inputs:
     folder: Path = field(default_factory=Path.cwd)  # that the study's paths are relative to
-    frames: Mapping[str, Any] = field(default_factory=dict)  # by sample, in place of its file
-    estimators: Mapping[str, Any] = field(default_factory=dict)  # by model
+    frames: Mapping[str, "pd.DataFrame"] = field(default_factory=dict)  # by sample, in place of its file
+    estimators: Mapping[str, object] = field(default_factory=dict)  # by model
     study_file: Path | None = None
 
     def templates(self, study: Study) -> Path | None:
@@ -24,12 +27,12 @@ class Inputs:
         """Every file that a run reads, and so must never overwrite."""
         data = [source.path for name, source in study.data.sources.items() if name not in self.frames]
         others = [*(model.results for model in study.model), study.style.logo, study.style.css]
-        templates = (self.folder / study.style.templates).rglob("*") if study.style.templates else ()
-        return [
-            *(self.folder / name for name in filter(None, data + others)),
-            *filter(None, [self.study_file]),
-            *templates,
-        ]
+        paths = [self.folder / name for name in [*data, *others] if name]
+        if self.study_file:
+            paths.append(self.study_file)
+        if templates := self.templates(study):
+            paths += templates.rglob("*")
+        return paths
 
 
 def read_bytes(path: Path, most: int) -> bytes:

@@ -1,76 +1,95 @@
 """Say in one sentence which key of a study is unknown, missing or of the wrong kind."""
 
-from collections.abc import Iterator
-from typing import Any, get_args
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from pydantic import BaseModel
+from pydantic_core import ErrorDetails
 
 from reportgen.errors import listing, nearest, setting
-from reportgen.study.schema import Study
+from reportgen.study.fields import Shape
+from reportgen.study.schema import Outcome, Study
+
+NO_START_TIMES = (
+    "reportgen allows for neither start-stop rows nor delayed entry: give one row for each subject, with the time "
+    "measured from that subject's entry."
+)
+_KEYS_FOR_A_START = ("start", "stop", "entry", "time2", "tstart", "tstop", "start_time", "entry_time")
 
 
-def _section(location: tuple) -> tuple[type[BaseModel], str, str | None]:
-    """The innermost table on the way to an error: its class, its name, and the key in it."""
+@dataclass(frozen=True)
+class _StudyPart:
+    """A table of the study file."""
+
     section: type[BaseModel] = Study
-    names: list[str] = []
-    for key in (step for step in location if step in section.model_fields):
-        if (inner := next(_tables_in(section.model_fields[key].annotation), None)) is None:
-            return section, ".".join(names), key
-        section, names = inner, [*names, key]
-    return section, ".".join(names), None
+    name: str = ""
+    repeats: bool = False
+
+    def inner(self, key: str) -> "_StudyPart | None":
+        shape = Shape(self.section.model_fields[key].annotation)
+        if shape.inner_table is None:
+            return None
+        return _StudyPart(shape.inner_table, f"{self.name}.{key}".lstrip("."), repeats=shape.item is not None)
+
+    def homes(self) -> Iterator[tuple[str, "_StudyPart"]]:
+        """Every key in it or below it, with the table that holds it."""
+        for key in self.section.model_fields:
+            yield key, self
+            if inner := self.inner(key):
+                yield from inner.homes()
+
+    @property
+    def heading(self) -> str:
+        return f"[[{self.name}]]" if self.repeats else f"[{self.name}]"
+
+    @property
+    def place(self) -> str:
+        return f"under {self.heading}" if self.name else "at the top of the file"
 
 
-def _tables_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _tables_in(argument)
+def _locate(location: Sequence[int | str]) -> tuple[_StudyPart, str | None]:
+    """The innermost table on the way to an error, and the key in it."""
+    part = _StudyPart()
+    for key in map(str, location):
+        if key in part.section.model_fields:
+            inner = part.inner(key)
+            if inner is None:
+                return part, key
+            part = inner
+    return part, None
 
 
-def _homes(section: type[BaseModel] = Study, name: str = "") -> Iterator[tuple[str, str]]:
-    for key, field in section.model_fields.items():
-        yield key, _place(name)
-        for inner in _tables_in(field.annotation):
-            yield from _homes(inner, f"{name}.{key}".strip("."))
-
-
-def _heading(name: str) -> str:
-    return f"[[{name}]]" if name in ("model", "criterion") else f"[{name}]"
-
-
-def _place(name: str) -> str:
-    return f"under {_heading(name)}" if name else "at the top of the file"
-
-
-def _unknown_key(location: tuple) -> str:
-    (section, name, _), key = _section(location[:-1]), str(location[-1])
-    if home := next((heading for known, heading in _homes() if known == key), None):
-        return f'The key "{key}" does not belong {_place(name)}: put it {home}.'
-    hint = nearest(key, section.model_fields) or f" (it takes {listing(section.model_fields, 40, quote='')})"
-    return f'There is no key "{key}" {_place(name)}{hint}: correct it or take it out.'
-
-
-def explain(errors: list[Any]) -> str:
-    error = next((each for each in errors if each["type"] == "extra_forbidden"), errors[0])
-    location = error["loc"]
-    if error["type"] == "extra_forbidden":
-        return _unknown_key(location)
-    _, name, key = _section(location)
-    if error["type"] == "missing":
-        return (
-            f"The study lacks {setting(key)} under {_heading(name)}: add it."
-            if key
-            else f"The study lacks {_heading(name)}: add it."
-        )
+def explain(errors: Sequence[ErrorDetails]) -> str:
+    for error in errors:
+        if error["type"] == "extra_forbidden":
+            return _unknown_key(error["loc"])
+    part, key = _locate(errors[0]["loc"])
+    if errors[0]["type"] == "missing":
+        lacking = f"{setting(key)} under {part.heading}" if key else part.heading
+        return f"The study lacks {lacking}: add it."
     if key is None:
-        return f"The study must give {name} as {_heading(name)} with keys under it."
-    # Of the alternatives that a key allows, the one that came nearest says most.
-    error = next(
-        (each for each in errors if _section(each["loc"])[1:] == (name, key) and not each["type"].endswith("_type")),
-        error,
-    )
-    wanted = (
-        error["msg"].replace("Input should", "it must").replace("valid integer", "whole number").replace("valid ", "")
-    )
-    hint = nearest(str(error["input"]), wanted.split("'")[1::2])
+        return f"The study must give {part.name} as {part.heading} with keys under it."
+    return _wrong_value(key, [each for each in errors if _locate(each["loc"]) == (part, key)])
+
+
+def _unknown_key(location: Sequence[int | str]) -> str:
+    part, _ = _locate(location[:-1])
+    key = str(location[-1])
+    if part.section is Outcome and key in _KEYS_FOR_A_START:
+        return f'There is no key "{key}" {part.place}. {NO_START_TIMES}'
+    for known, home in _StudyPart().homes():
+        if known == key:
+            return f'The key "{key}" does not belong {part.place}: put it {home.place}.'
+    keys = part.section.model_fields
+    hint = nearest(key, keys) or f" (it takes {listing(keys, 40, quote='')})"
+    return f'There is no key "{key}" {part.place}{hint}: correct it or take it out.'
+
+
+def _wrong_value(key: str, errors: Sequence[ErrorDetails]) -> str:
+    """Of the alternatives that a key allows, the one that came nearest says most."""
+    error = next((each for each in errors if not each["type"].endswith("_type")), errors[0])
+    wanted = error["msg"].replace("Input should", "it must").replace("valid integer", "whole number")
+    wanted = wanted.replace("valid ", "")
+    choices = wanted.split("'")[1::2]
+    hint = nearest(str(error["input"]), choices)
     return f"The value {repr(error['input'])[:60]} does not suit {setting(key)}{hint}: {wanted[0].lower()}{wanted[1:]}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reportgen.errors import listing, nearest, setting
 from reportgen.formula.syntax import parse_equation, parse_formula
-from reportgen.study.schema import Criterion, Model, Study
+from reportgen.study.schema import LIKELIHOOD_METHODS, OUTCOMES_WITH_EVENTS, TIMED_OUTCOMES, Criterion, Model, Study
 from reportgen.study.validation_methods import (
     APPARENT,
     BOOTSTRAP,
@@ -29,6 +29,7 @@ _COMPANIONS = {
 def problems(study: Study) -> Iterator[str]:
     """Only the first is to be taken: later rules rely on the earlier ones holding."""
     yield from _data_problems(study)
+    yield from _validation_problems(study)
     yield from _outcome_problems(study)
     for name, times in Counter(model.name for model in study.model).items():
         if times > 1:
@@ -40,17 +41,15 @@ def problems(study: Study) -> Iterator[str]:
 
 
 def _data_problems(study: Study) -> Iterator[str]:
-    data, validation = study.data, study.validation
+    data = study.data
     if not data.sources:
         yield "The study names no data: give `development` under [data], or a file under [data.external]."
     for name in data.external:
         if name.strip().casefold() in (DEVELOPMENT, *INTERNAL):
             yield f'An external sample cannot take the built-in name "{name}": choose another.'
-    if validation.folds == 1:
-        yield f"One fold leaves nothing to fit to: give {setting('folds')} 2 or more, or 0 for none."
-    if isinstance(validation.folds, str) and validation.repeats > 1:
-        yield f'The folds of column "{validation.folds}" are the same each time: leave out {setting("repeats")}.'
-    if data.id and data.id in (*data.subgroups, data.cluster, *study.outcome.columns):
+    if data.id_within and data.id in (None, data.id_within):
+        yield f"{setting('id_within')} names the sites that number the ids: name the ids' column in {setting('id')}."
+    if data.id and data.id in (*data.grouping, *study.outcome.columns):
         yield (
             f'Column "{data.id}" identifies subjects, so it cannot also be an outcome, subgroup or cluster: name '
             "another."
@@ -59,13 +58,20 @@ def _data_problems(study: Study) -> Iterator[str]:
         yield f"A column is named twice in {setting('subgroups')} and {setting('cluster')}: name each once."
 
 
+def _validation_problems(study: Study) -> Iterator[str]:
+    validation = study.validation
+    if validation.folds == 1:
+        yield f"One fold leaves nothing to fit to: give {setting('folds')} 2 or more, or 0 for none."
+    if isinstance(validation.folds, str) and validation.repeats > 1:
+        yield f'The folds of column "{validation.folds}" are the same each time: leave out {setting("repeats")}.'
+
+
 def _outcome_problems(study: Study) -> Iterator[str]:
     outcome = study.outcome
-    if outcome.time and outcome.type not in (None, "survival"):
-        yield (
-            f"A {outcome.type} outcome has no time: leave out {setting('time')}, or set {setting('type', 'survival')}."
-        )
-    if not outcome.time and (outcome.type == "survival" or outcome.horizon or outcome.competing):
+    if outcome.time and outcome.type not in (None, *TIMED_OUTCOMES):
+        timed = " or ".join(setting("type", name) for name in TIMED_OUTCOMES)
+        yield f"A {outcome.type} outcome has no time: leave out {setting('time')}, or set {timed}."
+    if not outcome.time and (outcome.type in TIMED_OUTCOMES or outcome.horizon or outcome.competing):
         yield f"A survival outcome needs its column of follow-up times: give {setting('time')}."
     if outcome.time and outcome.horizon is None:
         yield (
@@ -74,8 +80,8 @@ def _outcome_problems(study: Study) -> Iterator[str]:
         )
     if outcome.time == outcome.column:
         yield f'Column "{outcome.time}" cannot be both the time and the status: correct {setting("time")}.'
-    if outcome.type == "continuous" and outcome.event is not None:
-        yield f"A continuous outcome has no event: leave out {setting('event')}."
+    if outcome.type not in (None, *OUTCOMES_WITH_EVENTS) and outcome.event is not None:
+        yield f"A {outcome.type} outcome has no event: leave out {setting('event')}."
 
 
 def _model_problems(study: Study, model: Model) -> Iterator[str]:
@@ -89,22 +95,23 @@ def _model_problems(study: Study, model: Model) -> Iterator[str]:
             yield f"has {setting(key)}, which goes only with {setting(needed)}: take it out."
     if model.predictors and not study.data.development:
         yield "has to be fitted, but the study has no development data: give `development` under [data]."
-    if model.select and (model.estimator or model.method not in (None, "logistic", "linear", "cox")):
+    if model.select and (model.estimator or model.method not in (None, *LIKELIHOOD_METHODS)):
         yield f"is not fitted by maximum likelihood, so AIC cannot select its terms: leave out {setting('select')}."
     if model.equation and bool(study.outcome.time) != (model.baseline_survival is not None):
         yield f"needs {setting('baseline_survival')} if, and only if, the outcome is a survival time: correct that."
-    parsed = (
-        parse_formula(model.predictors)
-        if model.predictors
-        else parse_equation(model.equation)
-        if model.equation
-        else None
-    )
-    used = {model.prediction} if parsed is None else set(parsed.columns)
+    used = _columns_named(model)
     for column in used & set(study.outcome.columns):
         yield f'uses the outcome\'s own column "{column}" to predict it: take that out.'
     if study.data.id and study.data.id in used:
         yield f'uses the identifier "{study.data.id}" as a predictor: take it out.'
+
+
+def _columns_named(model: Model) -> set[str]:
+    if model.predictors:
+        return set(parse_formula(model.predictors).columns)
+    if model.equation:
+        return set(parse_equation(model.equation).columns)
+    return {model.prediction} if model.prediction else set()
 
 
 def _criterion_problems(study: Study, criterion: Criterion) -> Iterator[str]:
@@ -131,6 +138,10 @@ def _criterion_problems(study: Study, criterion: Criterion) -> Iterator[str]:
             f'names the sample "{criterion.sample}", which model "{model.name}" is not validated '
             f"on{nearest(criterion.sample, samples)}: {choices}."
         )
+    yield from _limit_problems(criterion)
+
+
+def _limit_problems(criterion: Criterion) -> Iterator[str]:
     if criterion.min is None and criterion.max is None:
         yield "sets no limit: give `min`, `max` or both."
     elif criterion.min is not None and criterion.max is not None and criterion.min > criterion.max:

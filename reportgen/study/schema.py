@@ -1,8 +1,12 @@
-"""The study: everything that a run is asked to do. Importing it loads no numerical library."""
+"""The study: everything that a run is asked to do. Importing it loads no numerical library.
+
+A field that is added here is at once a key of the study file, a flag and a Python argument.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
 
@@ -15,6 +19,26 @@ Number = Annotated[StrictFloat, Field(allow_inf_nan=False)]
 Probability = Annotated[Number, Field(gt=0, lt=1)]
 Name = Annotated[str, Field(min_length=1)]
 Method = Literal["logistic", "linear", "cox", "firth", "ridge", "lasso", "tree"]
+LIKELIHOOD_METHODS = ("logistic", "linear", "cox")
+OutcomeName = Literal["binary", "continuous", "survival"]
+TIMED_OUTCOMES = ("survival",)
+OUTCOMES_WITH_EVENTS = ("binary", "survival")
+Command = Literal["fit", "score"]
+
+
+@dataclass(frozen=True)
+class Flag:
+    """What a field's type does not say about it as a flag and a Python argument."""
+
+    takes: str | None = None  # in the help
+    alias: str | None = None
+    commands: tuple[Command, ...] = ("fit", "score")  # none, if the commands take it in another way
+    several: bool = False  # each value makes a model of its own
+
+
+_FITTING = Flag(commands=("fit",))
+_SCORING = Flag(commands=("score",))
+_NO_FLAG = Flag(commands=())
 
 
 def base_name(path: str) -> str:
@@ -29,7 +53,7 @@ class Section(BaseModel):
 class Source(Section):
     """A data file."""
 
-    path: Name = Field(description="Relative to the study file.")
+    path: Annotated[Name, _NO_FLAG] = Field(description="Relative to the study file.")
     sheet: str | None = Field(default=None, description="The worksheet, where the column names do not settle it.")
     encoding: str | None = Field(default=None, description="The text encoding, where it is not detected rightly.")
     decimal: Literal[".", ","] | None = Field(
@@ -37,7 +61,7 @@ class Source(Section):
     )
 
 
-def _as_source(value: Any) -> Any:
+def _as_source(value: object) -> object:
     return {"path": value} if isinstance(value, str) else value
 
 
@@ -45,40 +69,63 @@ File = Annotated[Source, BeforeValidator(_as_source, json_schema_input_type=Sour
 
 
 class Data(Section):
-    development: File | None = Field(default=None, description="The data that models are fitted to.")
-    external: dict[Name, File] = Field(default={}, description="Validation samples, by name.")
+    development: Annotated[File | None, _NO_FLAG] = Field(
+        default=None, description="The data that models are fitted to."
+    )
+    external: Annotated[dict[Name, File], Flag("NAME=FILE")] = Field(
+        default={}, description="Validation samples, by name."
+    )
     id: Name | None = Field(default=None, description="The column that tells which rows belong to one subject.")
+    id_within: Name | None = Field(default=None, description="The column of sites, if each numbers its ids anew.")
     cluster: Name | None = Field(default=None, description="The column of centres, for performance in each.")
-    reference: dict[str, Value] = Field(default={}, description="Reference levels, by column.")
-    labels: dict[str, str] = Field(default={}, description="How the report names columns.")
-    subgroups: list[Name] = Field(default=[], description="Columns for performance by level.")
+    reference: Annotated[dict[str, Value], Flag("COLUMN=LEVEL")] = Field(
+        default={}, description="Reference levels, by column."
+    )
+    labels: Annotated[dict[str, str], Flag("COLUMN=TEXT", "--label")] = Field(
+        default={}, description="How the report names columns."
+    )
+    subgroups: Annotated[list[Name], Flag("COLUMN", "--subgroup")] = Field(
+        default=[], description="Columns for performance by level."
+    )
     missing: Literal["complete-case", "impute"] = Field(
         default="complete-case", description="For missing predictors: complete-case or impute."
     )
-    missing_codes: list[Value] | dict[str, list[Value]] = Field(
+    missing_codes: Annotated[list[Value] | dict[str, list[Value]], Flag("[COLUMN=]CODE,…", "--missing-code")] = Field(
         default=[], description="Further codes that mean missing."
     )
-    as_is: list[Name] = Field(
+    as_is: Annotated[list[Name], Flag("COLUMN")] = Field(
         default=[], description="Columns to read as typed: letter case counts, NA is a value, and no value is doubted."
     )
 
     @property
     def sources(self) -> dict[str, Source]:
         """By the name of the sample, development first."""
-        return ({DEVELOPMENT: self.development} if self.development else {}) | self.external
+        if self.development is None:
+            return dict(self.external)
+        return {DEVELOPMENT: self.development, **self.external}
+
+    @property
+    def grouping(self) -> dict[str, str]:
+        """The columns that divide a sample, each with the setting that names it."""
+        columns = dict.fromkeys(self.subgroups, "subgroups")
+        if self.cluster:
+            columns[self.cluster] = "cluster"
+        return columns
 
 
 class Outcome(Section):
-    column: Name = Field(description="The outcome, or the status of a survival outcome.")
-    type: Literal["binary", "continuous", "survival"] | None = Field(
+    column: Annotated[Name, _NO_FLAG] = Field(description="The outcome, or the status of a survival outcome.")
+    type: OutcomeName | None = Field(
         default=None, description="binary, continuous or survival; inferred where it is plain."
     )
     event: Value | None = Field(default=None, description="The value that marks the event.")
-    time: Name | None = Field(default=None, description="Survival: the column of follow-up times.")
+    time: Annotated[Name | None, _SCORING] = Field(default=None, description="Survival: the column of follow-up times.")
     horizon: Annotated[Number, Field(gt=0)] | None = Field(
         default=None, description="Survival: the time that risks refer to."
     )
-    competing: list[Value] = Field(default=[], description="Survival: the codes of competing events.")
+    competing: Annotated[list[Value], Flag("CODE,…")] = Field(
+        default=[], description="Survival: the codes of competing events."
+    )
 
     @property
     def columns(self) -> list[str]:
@@ -87,28 +134,34 @@ class Outcome(Section):
 
 class Model(Section):
     name: Name = Field(default="model", description="How the report names the model.")
-    predictors: Name | None = Field(default=None, description="The right side of a formula, for a model to be fitted.")
-    method: Method | None = Field(
+    predictors: Annotated[Name | None, _NO_FLAG] = Field(
+        default=None, description="The right side of a formula, for a model to be fitted."
+    )
+    method: Annotated[Method | None, _FITTING] = Field(
         default=None, description="logistic, linear or cox, as suits the outcome; or firth, ridge, lasso or tree."
     )
-    select: Literal["backward"] | None = Field(
+    select: Annotated[Literal["backward"] | None, _FITTING] = Field(
         default=None, description="backward: select terms by AIC, in every resample too."
     )
-    prediction: Name | None = Field(default=None, description="A column that already holds predictions.")
-    scale: Literal["probability", "percent", "logit"] | None = Field(
+    prediction: Annotated[Name | None, Flag("COLUMN", commands=("score",), several=True)] = Field(
+        default=None, description="A column that already holds predictions."
+    )
+    scale: Annotated[Literal["probability", "percent", "logit"] | None, _SCORING] = Field(
         default=None, description="The scale of that column: probability, percent or logit."
     )
-    equation: Name | None = Field(default=None, description="The linear predictor of a published model.")
-    baseline_survival: Probability | None = Field(
+    equation: Annotated[Name | None, _SCORING] = Field(
+        default=None, description="The linear predictor of a published model."
+    )
+    baseline_survival: Annotated[Probability | None, _SCORING] = Field(
         default=None, description="At the horizon, for a linear predictor of 0."
     )
-    results: Name | None = Field(
+    results: Annotated[Name | None, _SCORING] = Field(
         default=None, description="The results.json of an earlier study, whose model is validated."
     )
-    results_model: Name | None = Field(
+    results_model: Annotated[Name | None, _SCORING] = Field(
         default=None, description="Which model of those results, if it is not the first."
     )
-    estimator: Name | None = Field(
+    estimator: Annotated[Name | None, _NO_FLAG] = Field(
         default=None, description="The class of an object passed from Python; set by the API."
     )
 
@@ -139,10 +192,10 @@ class Validation(Section):
 
 
 class Decision(Section):
-    cutoffs: list[Probability] | None = Field(
+    cutoffs: Annotated[list[Probability] | None, Flag("RISK,…", "--cutoff")] = Field(
         default=None, max_length=limits.CUTOFFS, description="Risks at or above which a prediction is positive."
     )
-    bands: list[Probability] = Field(
+    bands: Annotated[list[Probability], Flag("RISK,…", "--band")] = Field(
         default=[], max_length=limits.CUTOFFS, description="The limits between risk bands."
     )
 
@@ -172,13 +225,15 @@ class Style(Section):
 
 class Study(Section):
     title: str | None = Field(default=None, description="The title of the report.")
-    about: About = Field(default=About(), description="What only the author knows, such as authors or intended_use.")
+    about: Annotated[About, Flag("KEY=TEXT")] = Field(
+        default=About(), description="What only the author knows, such as authors or intended_use."
+    )
     data: Data
     outcome: Outcome
     model: list[Model] = Field(min_length=1, max_length=limits.MODELS)
-    validation: Validation = Validation()
+    validation: Annotated[Validation, _FITTING] = Validation()
     decision: Decision = Decision()
-    criterion: list[Criterion] = Field(
+    criterion: Annotated[list[Criterion], Flag("KEY=VALUE,…")] = Field(
         default=[], description="An acceptance criterion: sample, measure, and min or max."
     )
     style: Style = Style()
@@ -190,8 +245,10 @@ class Study(Section):
         """With every path changed."""
         content = self.model_dump(exclude_unset=True, exclude_none=True)
         sources = [content["data"].get("development", {}), *content["data"].get("external", {}).values()]
-        places = [(each, "path") for each in sources] + [(each, "results") for each in content["model"]]
-        for table, key in places + [(content.get("style", {}), key) for key in ("logo", "css", "templates")]:
+        places = [(each, "path") for each in sources]
+        places += [(each, "results") for each in content["model"]]
+        places += [(content.get("style", {}), key) for key in ("logo", "css", "templates")]
+        for table, key in places:
             if key in table:
                 table[key] = change(table[key])
         return Study.model_validate(content)

@@ -1,49 +1,94 @@
 """A one-model study from flat settings: the flags of `fit` and `score`, and the arguments of their Python twins."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from reportgen.errors import InputError, nearest, setting
 from reportgen.formula.syntax import split_formula
+from reportgen.study.fields import COMPARE, FILE, SETTINGS, settings_of
 from reportgen.study.file import make_study
 from reportgen.study.inputs import Inputs
-from reportgen.study.schema import Data, Decision, Model, Outcome, Section, Study, Style, Validation
+from reportgen.study.keys import NO_START_TIMES
+from reportgen.study.schema import Command, Study
 from reportgen.study.validation_methods import DEVELOPMENT
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+DataSource: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | Mapping[str, object]"
+Unchecked: TypeAlias = dict[str, Any]  # keys and values as the user gave them, before the schema has seen them
+
 SCORED = "validation"  # what `score` calls its file
-SECTIONS: dict[str, type[Section]] = {
-    "data": Data,
-    "outcome": Outcome,
-    "model": Model,
-    "validation": Validation,
-    "decision": Decision,
-    "style": Style,
-}
-_POSITIONAL = ("development", "column", "predictors", "estimator")
-FILE_SETTINGS = ("sheet", "encoding", "decimal")
-# Each setting, and the table of the study that it belongs in.
-HOMES: dict[str, str | None] = {
-    **dict.fromkeys(["title", "about", "criterion", *FILE_SETTINGS]),
-    **{key: name for name, section in SECTIONS.items() for key in section.model_fields if key not in _POSITIONAL},
-}
-_FITTING = ("method", "select", "bootstrap", "folds", "repeats", "split", "seed")
-_SCORING = ("prediction", "scale", "equation", "baseline_survival", "results", "results_model")
-FIT_SETTINGS = [*(key for key in HOMES if key not in (*_SCORING, "time")), "compare"]
-SCORE_SETTINGS = [key for key in HOMES if key not in _FITTING]
-_LISTS = ("subgroups", "as_is", "competing", "cutoffs", "bands", "criterion", "compare", "prediction")
+_DEFAULT_NAME = str(SETTINGS["name"].default)
+_QUOTED_OR_INNER = re.compile(r"`[^`]*`|(?<!Surv)\([^()]*\)")
+_THREE_TIMES = re.compile(r"\s*(\w+::)?Surv\([^,~]*,[^,~]*,(?!\s*(type|origin)\s*=)[^~]*~")
 
 
-def _checked(settings: Mapping[str, Any], known: list[str]) -> dict[str, Any]:
-    for key in settings:
+def fit_study(data: DataSource, formula: str, settings: Mapping[str, object]) -> tuple[Study, Inputs]:
+    given = _checked(settings, "fit")
+    _refuse_start_times(str(formula))
+    outcome, given["time"], predictors = split_formula(str(formula))
+    models = [_taken(given, "model")]
+    models += [{"method": each, "name": _method_name(each)} for each in given.pop(COMPARE, ())]
+    estimators = {}
+    for model in models:
+        model["predictors"] = predictors
+        if not isinstance(model.get("method", ""), str):
+            estimator = model.pop("method")
+            estimators[model.get("name", _DEFAULT_NAME)] = estimator
+            model["estimator"] = _method_name(estimator)
+    return _study(DEVELOPMENT, data, given, outcome, models, estimators)
+
+
+def _refuse_start_times(formula: str) -> None:
+    skeleton = _QUOTED_OR_INNER.sub("x", re.sub(r"Surv\s+\(", "Surv(", formula))
+    if _THREE_TIMES.match(skeleton):
+        raise InputError(f"Surv(start, stop, status) is not taken. {NO_START_TIMES}")
+
+
+def score_study(data: DataSource, outcome: str, fitted: object, settings: Mapping[str, object]) -> tuple[Study, Inputs]:
+    given = _checked(settings, "score")
+    model = _taken(given, "model")
+    estimators = {}
+    if fitted is not None:
+        estimators[model.get("name", _DEFAULT_NAME)] = fitted
+        model["estimator"] = _method_name(fitted)
+    return _study(SCORED, data, given, outcome, _one_for_each_prediction(model), estimators)
+
+
+def _one_for_each_prediction(model: Unchecked) -> list[Unchecked]:
+    if "prediction" not in model:
+        return [model]
+    columns = model["prediction"]
+    if not columns or not all(isinstance(column, str) for column in columns):
+        raise InputError(f"{setting('prediction')} takes the name of a column: put the predictions in the data.")
+    if len(columns) == 1:
+        return [model | {"prediction": columns[0]}]
+    if "name" in model:
+        raise InputError(f"Several predictions are named after their columns: leave out {setting('name')}.")
+    return [model | {"prediction": column, "name": column} for column in columns]
+
+
+def _method_name(method: object) -> str:
+    return method if isinstance(method, str) else type(method).__name__
+
+
+def _checked(settings: Mapping[str, object], command: Command) -> Unchecked:
+    known = settings_of(command)
+    given: Unchecked = {}
+    for key, value in settings.items():
         if key not in known:
             raise InputError(f'There is no argument "{key}"{nearest(key, known)}: correct it or take it out.')
-    plain = {key: _plain(value) for key, value in settings.items() if value is not None}
-    return {key: [value] if key in _LISTS and not isinstance(value, list) else value for key, value in plain.items()}
+        if value is not None:
+            plain = _plain(value)
+            given[key] = [plain] if known[key].is_list and not isinstance(plain, list) else plain
+    return given
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """Paths, tuples and NumPy's numbers, as a study file would give them. DataFrames and estimators stay."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
@@ -54,69 +99,57 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def fit_study(data: Any, formula: str, settings: Mapping[str, Any]) -> tuple[Study, Inputs]:
-    given = _checked(settings, FIT_SETTINGS)
-    outcome, time, predictors = split_formula(str(formula))
-    first: dict[str, Any] = {key: given.pop(key) for key in ("name", "method", "select") if key in given}
-    models: list[dict[str, Any]] = [
-        first,
-        *({"method": each, "name": _method_name(each)} for each in given.pop("compare", ())),
-    ]
-    estimators = {}
-    for model in models:
-        model["predictors"] = predictors
-        if not isinstance(model.get("method", ""), str):
-            estimators[model.get("name", "model")] = supplied = model.pop("method")
-            model["estimator"] = _method_name(supplied)
-    return _study(DEVELOPMENT, data, given | {"time": time}, outcome, models, estimators)
-
-
-def _method_name(method: Any) -> str:
-    return method if isinstance(method, str) else type(method).__name__
-
-
-def score_study(data: Any, outcome: str, fitted: Any, settings: Mapping[str, Any]) -> tuple[Study, Inputs]:
-    given = _checked(settings, SCORE_SETTINGS)
-    shared = {key: given.pop(key) for key in ("name", *_SCORING) if key in given}
-    columns = shared.pop("prediction", [None])
-    if not all(column is None or isinstance(column, str) for column in columns) or not columns:
-        raise InputError(f"{setting('prediction')} takes the name of a column: put the predictions in the data.")
-    if fitted is not None:
-        shared["estimator"] = _method_name(fitted)
-    if len(columns) > 1 and "name" in shared:
-        raise InputError(f"Several predictions are named after their columns: leave out {setting('name')}.")
-    models = [shared | {"prediction": column} | ({"name": column} if len(columns) > 1 else {}) for column in columns]
-    estimators = {} if fitted is None else {shared.get("name", "model"): fitted}
-    return _study(SCORED, data, given, outcome, models, estimators)
+def _taken(given: Unchecked, home: str) -> Unchecked:
+    """Takes the settings of one table out of those given."""
+    return {key: given.pop(key) for key in list(given) if SETTINGS[key].home == home}
 
 
 def _study(
-    first: str, data: Any, given: dict[str, Any], outcome: str, models: list[dict], estimators: dict
+    first: str,
+    data: DataSource,
+    given: Unchecked,
+    outcome: str,
+    models: list[Unchecked],
+    estimators: Mapping[str, object],
 ) -> tuple[Study, Inputs]:
+    """`first` names the sample that `data` holds."""
     external = given.pop("external", {})
     if not isinstance(external, dict) or first in external:
         raise InputError(f'Give {setting("external")} as names, other than "{first}", each with a file or a DataFrame.')
     samples = {first: _plain(data), **external}
     frames = {name: each for name, each in samples.items() if not isinstance(each, str | dict)}
     sources = {name: _source(name, each) for name, each in samples.items()}
-    for key in FILE_SETTINGS:
-        chosen = given.pop(key, {})
-        for name, value in (chosen if isinstance(chosen, dict) else {"": chosen}).items():
-            if (name or first) not in sources:
-                raise InputError(f'There is no sample "{name}"{nearest(name, sources)}: correct {setting(key)}.')
-            sources[name or first][key] = value
-    content: dict[str, Any] = {"data": {}, "outcome": {"column": outcome}, "model": models}
+    _add_file_settings(sources, first, _taken(given, FILE))
+
+    content: Unchecked = {"data": {}, "outcome": {"column": outcome}, "model": models}
     for key, value in given.items():
-        (content.setdefault(home, {}) if (home := HOMES[key]) else content)[key] = value
+        home = SETTINGS[key].home
+        table = content.setdefault(home, {}) if home else content
+        table[key] = value
     if first == DEVELOPMENT:
         content["data"][DEVELOPMENT] = sources.pop(DEVELOPMENT)
-    content["data"] |= {"external": sources} if sources else {}
+    if sources:
+        content["data"]["external"] = sources
     return make_study(content), Inputs(Path.cwd(), frames, estimators)
 
 
-def _source(name: str, data: Any) -> dict[str, Any]:
-    if isinstance(data, str | dict):
-        return {"path": data} if isinstance(data, str) else data
+def _add_file_settings(sources: Mapping[str, Unchecked], first: str, settings: Unchecked) -> None:
+    """Each is a value for the first file, or values by the name of the sample."""
+    for key, chosen in settings.items():
+        by_name = chosen if isinstance(chosen, dict) else {first: chosen}
+        for name, value in by_name.items():
+            source = sources.get(name or first)
+            if source is None:
+                raise InputError(f'There is no sample "{name}"{nearest(name, sources)}: correct {setting(key)}.')
+            if source.setdefault(key, value) != value:
+                raise InputError(f'{setting(key)} is given twice for the sample "{name or first}": keep one.')
+
+
+def _source(name: str, data: object) -> Unchecked:
+    if isinstance(data, str):
+        return {"path": data}
+    if isinstance(data, dict):
+        return data
     if not hasattr(data, "iloc") or not hasattr(data, "columns"):
         raise InputError(
             f'The data of "{name}" are a {type(data).__name__}: pass a pandas DataFrame or the path of a file.'

@@ -11,7 +11,7 @@ from clinic import clinic
 
 import reportgen
 from reportgen.cli import commands, main
-from reportgen.study.settings import HOMES
+from reportgen.study.fields import SETTINGS
 
 FIT = ["fit", "clinic.csv", "died ~ age + sex", "--bootstrap", "20"]
 STUDY = (
@@ -86,7 +86,7 @@ def test_flags_python_and_the_saved_study_agree():
 
 def test_every_setting_has_a_flag():
     flags = {each.name for command in ("fit", "score") for each in commands.commands[command].params}
-    assert set(HOMES) <= flags
+    assert set(SETTINGS) - flags == {"development", "column", "predictors", "estimator", "path"}
 
 
 def test_score_calls_its_file_validation_and_takes_a_stored_model():

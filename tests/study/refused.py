@@ -119,6 +119,8 @@ CASES = {
     "criterion on an unknown group": criterion(group="sex=male"),
     "unknown key": study(STUDY + "[validation]\nbootstraps = 5\n"),
     "key in the wrong table": study(STUDY + "seed = 5\n"),
+    "a start under outcome": study(STUDY.replace("[[model]]", 'start = "entry"\n[[model]]')),
+    "sites of ids without the ids": fit(id_within="ward"),
     "unknown table": study(STUDY + "[validaton]\n"),
     "text for a number": study(STUDY + '[validation]\nbootstrap = "many"\n'),
     "single brackets round model": study(STUDY.replace("[[model]]", "[model]")),
