@@ -8,6 +8,7 @@ from functools import partial
 import pandas as pd
 
 from reportgen.data.files import read_file, read_frame
+from reportgen.data.files.missing import MISSING_WORDS
 from reportgen.data.records import check_records
 from reportgen.data.respelling import Spellings
 from reportgen.data.table import Note, Request, Table
@@ -57,7 +58,7 @@ def read_table(study: Study, needs: Sequence[Needs], inputs: Inputs, name: str) 
     used = table.frame.columns.difference(request.identifiers) if request.everything else columns_of(needs)
     doubts = check_records(study, table, list(used), partial(_glance, table, read, request))
     table = replace(table, notes=[*table.notes, *doubts])
-    return StudyTable(**vars(table) | {"as_is": study.data.as_is})
+    return StudyTable(**vars(table) | {"as_is": request.as_is})
 
 
 def _request(study: Study, needs: Sequence[Needs], is_development: bool) -> Request:
@@ -86,9 +87,18 @@ def _request(study: Study, needs: Sequence[Needs], is_development: bool) -> Requ
         everything=everything,
         categorical=categorical,
         identifiers=[name for name in only_mentioned if name == data.id or not everything] + removed,
-        as_is=data.as_is,
+        as_is=[*data.as_is, *_stored_as_typed(needs)],
         missing_codes=data.missing_codes,
     )
+
+
+def _stored_as_typed(needs: Sequence[Needs]) -> Iterator[str]:
+    """The columns in which a stored model tells AA from Aa, or knows a level NA."""
+    for each in needs:
+        for column, levels in each.levels.items():
+            keys = set(map(level_key, levels))
+            if len(keys) < len(levels) or keys & MISSING_WORDS:
+                yield column
 
 
 def _required_predictors(study: Study, needs: Sequence[Needs], is_development: bool) -> list[str]:

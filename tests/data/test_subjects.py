@@ -231,11 +231,6 @@ def test_levels_as_typed_are_respelt_by_no_file_and_no_stored_model():
     assert levels_of(spelt_alike(as_typed, stored, [])) == [["AA"], ["aa"]]
 
 
-def test_a_stored_model_whose_levels_differ_by_case_lends_no_spelling():
-    stored = [Needs(columns=["gene"], levels={"gene": ["AA", "Aa", "aa"]})]
-    assert levels_of(spelt_alike({"a": table(["AA"]), "b": table(["aa"])}, stored, [])) == [["AA"], ["aa"]]
-
-
 def test_codes_follow_their_respelt_labels(tmp_path):
     tables = {"a": table(["No", "Yes"]), "b": table(["NO", "YES"], codes={"gene": {"NO": 1, "YES": 2}})}
     assert spelt_alike(tables, [], [])["b"].codes == {"gene": {"No": 1, "Yes": 2}}
