@@ -16,6 +16,7 @@ from reportgen.study.schema import Study
 _FEWEST_SUBJECTS = 5  # fewer could each have a level of their own by chance
 _FEWEST_NAMED = 10  # values, in a column whose name says that it is an identifier
 _FEWEST_UNNAMED = 20  # values, in a column that only looks like one
+_FEWEST_CODES = 30  # the same, in text
 _FEW_ROWS_EACH = 20
 _LONG_NUMBER = 100_000
 _GLIMPSE = 1_000  # rows that suffice to tell that a column holds fractions
@@ -26,7 +27,8 @@ def identifies_subjects(sample: Sample, column: str) -> bool:
     levels = sample.frame[column].nunique()
     if sample.subjects is None:
         return is_identifier(levels, int(sample.frame[column].count()))
-    subjects = np.count_nonzero(np.bincount(sample.subjects[sample.frame[column].notna().to_numpy()]))
+    with_value = sample.subjects[sample.frame[column].notna().to_numpy()]
+    subjects = len(np.unique(with_value))
     if is_identifier(levels, subjects):
         return True
     return levels == subjects >= _FEWEST_SUBJECTS and _is_constant_within_subjects(sample, column)
@@ -39,43 +41,42 @@ def _is_constant_within_subjects(sample: Sample, column: str) -> bool:
 def check_groups(study: Study, sample: Sample) -> None:
     """The report names the levels of subgroups and clusters."""
     for column, key in study.data.grouping.items():
-        if column not in sample.frame:
-            continue
-        values = sample.frame[column]
-        levels = values.nunique()
-        is_doubted = column not in study.data.as_is
-        start = f'Column "{column}" of {sample.where} has {levels:,} values for {sample.subject_count:,} subjects'
-        if identifies_subjects(sample, column) and (is_doubted or levels >= _FEWEST_NAMED):
-            raise InputError(
-                f"{start}, so as {setting(key)} it would print who they are: group its values, or name another column. "
-                f"The column that tells subjects apart belongs in {setting('id')}."
-            )
-        if is_doubted and _holds_record_numbers(column, values, levels):
-            raise InputError(
-                f"{start} and seems to identify people, whom {setting(key)} would print: name it in {setting('id')} "
-                f"instead, or set {setting('as_is', [column])} if its values are groups that may be named."
-            )
+        if column in sample.frame:
+            _check_printable(study, sample, column, setting(key))
 
 
-def _holds_record_numbers(column: str, values: pd.Series, levels: int) -> bool:
+def check_factors(study: Study, sample: Sample, columns: Collection[str]) -> None:
+    """The report names the levels of a fitted factor."""
+    for column in columns:
+        is_refused_by_formula = sample.subjects is None and identifies_subjects(sample, column)
+        if not is_refused_by_formula:
+            _check_printable(study, sample, column, "a factor")
+
+
+def _check_printable(study: Study, sample: Sample, column: str, role: str) -> None:
+    """No setting has a long list of subjects printed. Anything less is a question."""
+    values = sample.frame[column]
+    levels = values.nunique()
+    start = f'Column "{column}" of {sample.where} has {levels:,} values for {sample.subject_count:,} subjects'
+    identifies = identifies_subjects(sample, column)
+    if identifies and levels >= _FEWEST_NAMED:
+        raise InputError(
+            f"{start}, so as {role} it would print who they are: leave it out, or group its values. The column that "
+            f"tells subjects apart belongs in {setting('id')}."
+        )
+    if column not in study.data.as_is and (identifies or _holds_people(column, values, levels)):
+        raise InputError(
+            f"{start} and seems to identify people, whom it would print as {role}: leave it out, name it in "
+            f"{setting('id')} instead, or set {setting('as_is', [column])} if its values are groups that may be named."
+        )
+
+
+def _holds_people(column: str, values: pd.Series, levels: int) -> bool:
     if names.names_person(column):
         return levels >= _FEWEST_NAMED
     if values.dtype != float or levels < _FEWEST_UNNAMED or len(values) > _FEW_ROWS_EACH * levels:
         return False
     return _are_long_numbers(values.dropna().unique())
-
-
-def check_factors(study: Study, sample: Sample, columns: Collection[str]) -> None:
-    """A fitted factor's levels are printed. With one row for each subject, the formula itself refuses such a one."""
-    if sample.subjects is None:
-        return
-    for column in columns:
-        levels = sample.frame[column].nunique()
-        if identifies_subjects(sample, column) and (column not in study.data.as_is or levels >= _FEWEST_NAMED):
-            raise InputError(
-                f'Column "{column}" of {sample.where} has {levels:,} values for {sample.subject_count:,} subjects, so '
-                f'it identifies them as "{study.data.id}" does: take it out of the model, or group its values.'
-            )
 
 
 def check_swept_in(study: Study, sample: Sample, fitted: Collection[str]) -> None:
@@ -90,7 +91,7 @@ def check_swept_in(study: Study, sample: Sample, fitted: Collection[str]) -> Non
 
 
 def _swept_in(study: Study, fitted: Collection[str]) -> Iterator[str]:
-    formulas = [parse_formula(model.predictors) for model in study.model if "." in (model.predictors or "")]
+    formulas = [parse_formula(each.predictors) for each in study.model if each.predictors and "." in each.predictors]
     if any(formula.has_dot for formula in formulas):
         named = {column for formula in formulas for column in formula.columns}
         yield from (column for column in fitted if column not in named)
@@ -106,7 +107,7 @@ def _looks_like_identifier(sample: Sample, column: str) -> bool:
     if levels < _FEWEST_UNNAMED:
         return False
     if values.dtype != float:
-        return levels >= 1.5 * _FEWEST_UNNAMED and _are_numbered_codes(values)
+        return levels >= _FEWEST_CODES and _are_numbered_codes(values)
     return _are_serial_numbers(values.dropna().sort_index().to_numpy())
 
 

@@ -22,7 +22,7 @@ _NUMBERED_TIME = re.compile(r"(t|time)(?P<number>[01])")
 
 
 def words_of(name: str) -> list[str]:
-    """ "osCensor_2" has the words os, censor and 2."""
+    """The words of osCensor_2 are os, censor and 2."""
     return [word.lower() for word in _WORD.findall(name)]
 
 

@@ -58,7 +58,7 @@ def read_table(study: Study, needs: Sequence[Needs], inputs: Inputs, name: str) 
     used = table.frame.columns.difference(request.identifiers) if request.everything else columns_of(needs)
     doubts = check_records(study, table, list(used), partial(_glance, table, read, request))
     table = replace(table, notes=[*table.notes, *doubts])
-    return StudyTable(**vars(table) | {"as_is": request.as_is})
+    return StudyTable(**vars(table), as_is=request.as_is)
 
 
 def _request(study: Study, needs: Sequence[Needs], is_development: bool) -> Request:

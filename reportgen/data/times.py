@@ -15,6 +15,7 @@ from reportgen.kernels.follow_up import CENSORED
 from reportgen.study.schema import Study
 
 _FEWEST_ROWS = 5
+_FEW_TIES = 0.1
 _FEWEST_EVENTS = 10  # with fewer, a pattern could be chance
 
 # Another unit stretches follow-up and thins out the events alike, by 7 times or more. Case mix moves only the rate.
@@ -28,6 +29,7 @@ _LONGEST_YEARS = 48  # longer follow-up is not in years
 _HORIZONS_IN_YEARS = (0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9, 10, 15, 20)
 _HORIZONS_IN_MONTHS = (6, 12, 18, 24, 36, 48, 60, 120)
 _SHORT_HORIZONS = (1, 3, 6, 7)  # as usual in days or months as in years
+_SOME_EARLY = 0.25
 _FEW_EARLY = 0.1
 _HARDLY_ANY_EARLY = 0.01
 
@@ -97,7 +99,7 @@ def _check_pieces(study: Study, histories: Histories) -> None:
     rows = rows[(rows["subject"] >= 0) & rows["subject"].duplicated(keep=False)]
     is_last = rows["time"] == rows.groupby("subject")["time"].transform("max")
     is_tied = rows.duplicated(["subject", "time"], keep=False)
-    if rows["ended"].sum() >= _FEWEST_EVENTS and is_last[rows["ended"]].all() and is_tied.mean() < _FEW_EARLY:
+    if rows["ended"].sum() >= _FEWEST_EVENTS and is_last[rows["ended"]].all() and is_tied.mean() < _FEW_TIES:
         sign = "to judge by its rows ending at different times, with an event only ever in the last"
         raise start_stop_refusal(study, histories.table, sign, f"If each row starts at 0, set {_as_is(study)}.")
 
@@ -172,7 +174,8 @@ def horizon_doubts(study: Study, table: Table) -> list[Note]:
         return []
     time = table.frame[column]
     reading = _other_reading(horizon, column, time.max())
-    if reading is None or (time <= horizon).mean() >= _FEW_EARLY:
+    enough = _FEW_EARLY if horizon in _SHORT_HORIZONS else _SOME_EARLY
+    if reading is None or (time <= horizon).mean() >= enough:
         return []
     values = {"file": table.name, "column": column, "longest": float(time.max()), "horizon": horizon}
     return [Note("early_horizon", values, doubt=True)]

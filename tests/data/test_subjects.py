@@ -184,6 +184,13 @@ def test_as_is_cannot_have_many_names_printed():
         fit(visits(60), id="patient", subgroups="person", as_is="person")
 
 
+def test_names_on_several_rows_are_no_factor_even_without_an_id():
+    frame = visits(20).rename(columns={"person": "Surname"})
+    with pytest.raises(InputError, match="seems to identify people"):
+        fit(frame, "died ~ age + Surname")
+    assert_right(fit(frame, "died ~ age + Surname", as_is="Surname"), frame, "died ~ age + Surname")
+
+
 def test_table_1_leaves_out_names_that_a_model_made_elsewhere_reads():
     equation = "0.01*age + (person == 'SECRET A0')"
     report = reportgen.score(visits(60), outcome="died", equation=equation, id="patient")
@@ -229,6 +236,22 @@ def test_levels_as_typed_are_respelt_by_no_file_and_no_stored_model():
     assert levels_of(spelt_alike({"a": table(["AA"]), "b": table(["aa"])}, stored, [])) == [["Aa"], ["Aa"]]
     as_typed = {"a": table(["AA"], as_is=["gene"]), "b": table(["aa"], as_is=["gene"])}
     assert levels_of(spelt_alike(as_typed, stored, [])) == [["AA"], ["aa"]]
+
+
+GENES = DATA.assign(gene=np.array(["AA", "Aa", "aa", "NA"])[ROW % 4])
+
+
+@pytest.mark.parametrize("levels", [["aa"], ["Aa", "NA"], ["AA", "aa"]])
+def test_levels_as_typed_keep_their_own_coefficients_in_other_files(tmp_path, levels):
+    other = GENES[GENES.gene.isin(levels)]
+    risks = smf.logit("died ~ age + gene", GENES).fit(disp=False).predict(other)
+    brier = pytest.approx(np.mean((risks - other.died) ** 2))
+    report = fit(GENES, "died ~ age + gene", as_is="gene", external={"other": other})
+    assert value(report, "other", "brier") == brier
+    report.save(tmp_path / "r.json")
+    for as_is in ("gene", None):
+        later = reportgen.score(other, outcome="died", results=tmp_path / "r.json", as_is=as_is)
+        assert value(later, "validation", "brier") == brier
 
 
 def test_codes_follow_their_respelt_labels(tmp_path):
