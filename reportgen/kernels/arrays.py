@@ -4,8 +4,17 @@ import numpy as np
 
 Array = np.ndarray
 _GRAM_CELLS = 2**16  # keeps the weighted copy of a design in the processor's cache
-_FEW, _STRETCH = 8192, 16
+_FEW = 8192  # values, up to which a plain running sum is the quicker
+_STRETCH = 16
 _TRIANGLE = np.triu(np.ones((_STRETCH, _STRETCH)))
+
+
+def as_counts(weights: Array) -> Array:
+    """How often each row is drawn, as integers. Weights that are not whole numbers are an error."""
+    counts = weights.astype(np.intp)
+    if not np.array_equal(counts, weights):
+        raise ValueError("The counts of a resample must be whole numbers.")
+    return counts
 
 
 def expit(link: Array) -> Array:
@@ -35,7 +44,7 @@ def softplus(x: Array) -> Array:
     return tail
 
 
-def members(batch: Array, chosen: Array) -> Array:
+def members(batch: Array, chosen: Array | slice) -> Array:
     """Some members of a batch; a shared one stays shared."""
     return batch if len(batch) == 1 else batch[chosen]
 
@@ -63,13 +72,15 @@ def project(values: Array, design: Array) -> Array:
 
 def gram(weights: Array, design: Array) -> Array:
     """Weighted cross-products [B, p, p]."""
-    batch, (_, columns, rows) = max(len(weights), len(design)), design.shape
+    batch = max(len(weights), len(design))
+    _, columns, rows = design.shape
     total = np.zeros((batch, columns, columns))
     span = max(1, min(rows, max(2048, _GRAM_CELLS // columns)))
     together = max(1, _GRAM_CELLS // (columns * span))
     for first in range(0, batch, together):
         some = slice(first, first + together)
-        own_weights, own_design = (each if len(each) == 1 else each[some] for each in (weights, design))
+        own_weights = members(weights, some)
+        own_design = members(design, some)
         for start in range(0, rows, span):
             part = own_design[:, :, start : start + span]
             total[some] += (part * own_weights[:, None, start : start + span]) @ part.swapaxes(1, 2)
@@ -91,16 +102,16 @@ def _padded_running_sum(values: Array) -> Array:
     in_stretches = values.dtype == float and values.size > _FEW and length > 4 * _STRETCH
     padded = (length // _STRETCH + 1) * _STRETCH if in_stretches else length + 1
     total = np.empty((*batch, padded), float if values.dtype == float else np.intp)
-    total[..., 0] = total[..., length + 1 :] = 0
+    total[..., 0] = 0
+    total[..., length + 1 :] = 0
     if not in_stretches:
         np.cumsum(values, axis=-1, out=total[..., 1:])
         return total
     # NumPy adds one float at a time. A triangular matrix sums short stretches at once, each from the total before it.
     total[..., 1 : length + 1] = values
     stretches = total.reshape(-1, _STRETCH)
-    total[..., _STRETCH::_STRETCH] += np.cumsum(
-        (stretches @ _TRIANGLE[:, -1].copy()).reshape(*batch, -1)[..., :-1], axis=-1
-    )
+    stretch_sums = (stretches @ _TRIANGLE[:, -1].copy()).reshape(*batch, -1)
+    total[..., _STRETCH::_STRETCH] += np.cumsum(stretch_sums[..., :-1], axis=-1)
     return (stretches @ _TRIANGLE).reshape(total.shape)
 
 

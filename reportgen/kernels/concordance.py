@@ -25,15 +25,17 @@ def _partitions(keys: Array, bits: int, all_count: bool) -> Iterator[tuple[Array
     batch, rows = keys.shape
     for bit in reversed(range(bits)):
         is_set = (keys & (1 << (bit + _ROW_BITS))) != 0
-        low_at, high_at = (np.flatnonzero(side).reshape(batch, -1) for side in (~is_set, is_set))
-        low, high = keys.take(low_at), keys.take(high_at)
+        low_at = np.flatnonzero(~is_set).reshape(batch, -1)
+        low = keys.take(low_at)
+        high = keys.take(np.flatnonzero(is_set).reshape(batch, -1))
         # As flat positions in running sums, which are one longer than the set keys.
         low_at -= np.arange(low.shape[1])
         low_at -= np.arange(batch)[:, None] * (rows - high.shape[1] - 1)
         keys = np.concatenate([low, high], axis=1)
         if not all_count:
             counted = np.flatnonzero((low & _COUNTED) != 0).reshape(batch, -1)
-            low, low_at = low.take(counted), low_at.take(counted)
+            low = low.take(counted)
+            low_at = low_at.take(counted)
         yield low, high, low_at
 
 
@@ -44,7 +46,8 @@ class Levels:
 
     @cached
     def keys(self) -> Array:
-        return self.of_row << _ROW_BITS | (0 if self.counted is None else self.counted * _COUNTED)
+        keys = self.of_row << _ROW_BITS
+        return keys if self.counted is None else keys | np.where(self.counted, _COUNTED, 0)
 
     @cached
     def bits(self) -> int:
@@ -76,7 +79,8 @@ class Concordance:
     @cached
     def _keys(self) -> Array:
         """Level and flat row number, by rising prediction; among equal predictions, by rising level."""
-        level, order = self.levels.of_row, self.ranking.order
+        level = self.levels.of_row
+        order = self.ranking.order
         if self.ranking.run_starts is not None:
             runs = np.cumsum(self.ranking.run_starts, axis=1, dtype=np.int64)
             order = pick(order, np.argsort(runs << _ROW_BITS | level.take(order), axis=1))
@@ -111,9 +115,11 @@ class Concordance:
     @cached
     def _ties(self) -> tuple[Array, Array, Array]:
         """The rows in order, and between which positions those with an equal prediction and a higher level lie."""
-        keys, run_starts = self._keys, self.ranking.run_starts
+        keys = self._keys
+        run_starts = self.ranking.run_starts
+        assert run_starts is not None
         level_starts = run_starts | (np.diff(keys >> _ROW_BITS, axis=1, prepend=-1) != 0)
-        return keys & (_COUNTED - 1), _next_start(level_starts), _next_start(run_starts)  # type: ignore[arg-type]
+        return keys & (_COUNTED - 1), _next_start(level_starts), _next_start(run_starts)
 
     def _full(self, weights: Array) -> Array:
         return np.ascontiguousarray(np.broadcast_to(weights, self._keys.shape))
@@ -139,7 +145,8 @@ class Concordance:
     def by_row(self, upper: Array, lowers: list[Array]) -> Iterator[tuple[Array, Array]]:
         """For a batch of one: the weight of such pairs that each row is in, and of all pairs that it is in."""
         mirror = Concordance(self.levels.reversed, self.ranking)
-        as_lower, above = self._as_lower(upper), self.levels.weight_above(upper)[0]
+        as_lower = self._as_lower(upper)
+        above = self.levels.weight_above(upper)[0]
         for lower in lowers:
             beneath = mirror.levels.weight_above(lower)[0]
             yield (

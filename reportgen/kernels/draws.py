@@ -51,11 +51,13 @@ class Units:
 
     def bootstrap(self, seed: int, resamples: range) -> Array:
         """How often each row is drawn, [B, n]. Each resample has its own stretch of the stream."""
-        units, batch = len(self), len(resamples)
+        units = len(self)
+        batch = len(resamples)
         drawn = uniform((seed, Purpose.BOOTSTRAP), batch * units, skip=resamples.start * units)
         drawn *= units
         index = flat_index(drawn.astype(np.intp).reshape(batch, units), units)
-        return self._by_row(np.bincount(index.ravel(), minlength=batch * units).reshape(batch, units).astype(float))
+        counts = np.bincount(index.ravel(), minlength=batch * units).reshape(batch, units)
+        return self._by_row(counts.astype(float))
 
     def folds(self, seed: Seed, count: int) -> Array:
         """Each row's fold: units are dealt out in turn, stratum after stratum."""

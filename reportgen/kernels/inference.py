@@ -42,7 +42,8 @@ class Inference:
 
     @cached
     def _inverse(self) -> Array:
-        return self.problem.inverse(self.eta)[0][0] + 0 * self.beta.sum()
+        inverse = self.problem.inverse(self.eta)[0][0]
+        return inverse if np.isfinite(self.beta).all() else np.full_like(inverse, np.nan)
 
     @cached
     def model_covariance(self) -> Array:
@@ -57,7 +58,8 @@ class Inference:
 
     def deletion_effects(self, contrasts: Array) -> Array:
         """How far leaving out each subject moves them, after one Newton step: an outlier hides behind its leverage."""
-        design, own = self.problem.design[0], self.problem.likelihood.row_information(self.eta)
+        design = self.problem.design[0]
+        own = self.problem.likelihood.row_information(self.eta)
         leverage = 0 if own is None else own[0] * np.einsum("pn,pn->n", self._inverse @ design, design)
         influence = self.influence(contrasts)
         influence /= np.maximum(1 - leverage, 1e-6)
@@ -84,7 +86,8 @@ class Inference:
 
         With subjects it is divided by the mean design effect (Rao and Scott).
         """
-        likelihood, df = self.problem.likelihood, len(contrasts)
+        likelihood = self.problem.likelihood
+        df = len(contrasts)
         one_subject = self.subjects is not None and not self.subjects.any()
         if one_subject or not np.isfinite(self.covariance + self.model_covariance).all():
             return chi_squared_test(np.nan, df)
@@ -95,19 +98,20 @@ class Inference:
         effect = 1.0
         if self.needs_sandwich:
             effect = np.trace(np.linalg.pinv(contrasts @ self.model_covariance @ contrasts.T) @ reported) / df
-        ratio, rows = 2 * (self.log_likelihood - null_log_likelihood), likelihood.total[0]
+        ratio = 2 * (self.log_likelihood - null_log_likelihood)
+        rows = likelihood.total[0]
         if self.residual_df is None:
             return chi_squared_test(ratio / effect, df)
         return f_test(np.expm1(ratio / rows) * (rows - self.beta.shape[1]) / df / effect, df, self.residual_df)
 
     def test_adding(self, columns: Array) -> TestValue:
         """The score test that further columns [df, n] add nothing. It needs no further fit."""
-        likelihood, design = self.problem.likelihood, self.problem.design
+        likelihood = self.problem.likelihood
+        design = self.problem.design
         columns = columns - (columns @ design[0].T / design.shape[2]) @ design[0]  # against cancellation
         columns -= columns.mean(axis=1, keepdims=True)
-        information = likelihood.information(self.eta, np.concatenate([design, columns[None]], axis=1))[
-            0, -len(columns) :
-        ]
+        extended = np.concatenate([design, columns[None]], axis=1)
+        information = likelihood.information(self.eta, extended)[0, -len(columns) :]
         mixed, own = np.split(information, [self.beta.size], axis=1)
         adjusted = (columns - mixed @ self._inverse @ design[0])[None]
         score = likelihood.residuals(self.eta)[0] @ adjusted[0].T

@@ -79,14 +79,16 @@ EXPLAINED = Scale(lambda x: -np.log1p(-x), lambda x: -np.expm1(-x), lambda x: 1 
 def wilson(share: float, trials: float, df: float | None = None) -> tuple[float, float]:
     pull = critical_value(df) ** 2 / np.float64(trials)
     reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((share + pull / 2 - reach) / (1 + pull), 0), min((share + pull / 2 + reach) / (1 + pull), 1)
+    centre = share + pull / 2
+    return max((centre - reach) / (1 + pull), 0), min((centre + reach) / (1 + pull), 1)
 
 
 def jeffreys(events: float, trials: float, risk: float) -> tuple[float, float, float]:
     """Jeffreys' interval of a rate, and the one-sided p-value that the rate is no higher than `risk`."""
     shape = (events + 0.5, trials - events + 0.5)
-    lower, upper = special.betaincinv(*shape, [0.025, 0.975])
-    return lower if events > 0 else 0.0, upper if events < trials else 1.0, special.betainc(*shape, risk)
+    lower = special.betaincinv(*shape, 0.025) if events > 0 else 0.0
+    upper = special.betaincinv(*shape, 0.975) if events < trials else 1.0
+    return lower, upper, special.betainc(*shape, risk)
 
 
 def distance_interval(summary: Callable[[Array], Array], gaps: Array, noise: Array) -> tuple[float, float]:
@@ -95,7 +97,8 @@ def distance_interval(summary: Callable[[Array], Array], gaps: Array, noise: Arr
     The truth is taken to have the shape of the gaps. A size is inside the interval if the observed summary lies in
     neither 2.5% tail of what that size and the noise would give. So perfect calibration, size 0, can be inside.
     """
-    observed, typical_noise = summary(np.abs(gaps)), np.median(summary(np.abs(noise)))
+    observed = float(summary(np.abs(gaps)))
+    typical_noise = np.median(summary(np.abs(noise)))
     if not np.isfinite(observed + typical_noise):
         return np.nan, np.nan
     shape = gaps / observed if observed > 0 else np.ones_like(gaps)

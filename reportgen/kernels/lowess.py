@@ -22,7 +22,8 @@ def lowess(x: Array, y: Array, span: float) -> tuple[Array, Array]:
 
 def _anchors(x: Array) -> Array:
     """Each is the last value within 1% of the range from the one before, or else the next value."""
-    delta, anchors = 0.01 * (x[-1] - x[0]), [x[0]]
+    delta = 0.01 * (x[-1] - x[0])
+    anchors = [x[0]]
     while anchors[-1] < x[-1]:
         following, beyond = x.searchsorted([anchors[-1], anchors[-1] + delta], side="right")
         anchors.append(x[max(following, beyond - 1)])
@@ -59,7 +60,8 @@ class Smoother:
         ratio /= np.maximum(self.widths, np.finfo(float).tiny)
         kernel = 1 - ratio * ratio * ratio
         kernel *= kernel * kernel
-        kernel[ratio <= 0.001], kernel[ratio > 0.999] = 1, 0
+        kernel[ratio <= 0.001] = 1
+        kernel[ratio > 0.999] = 0
         return kernel
 
     def fit(self, weights: Array, x: Array, y_sums: Array) -> Array:

@@ -54,7 +54,8 @@ def pool(estimates: ArrayLike, standard_errors: ArrayLike) -> Pooled | None:
 
 
 def _usable(estimates: ArrayLike, standard_errors: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    values, errors = np.asarray(estimates, dtype=float), np.asarray(standard_errors, dtype=float)
+    values = np.asarray(estimates, dtype=float)
+    errors = np.asarray(standard_errors, dtype=float)
     kept = np.isfinite(values) & np.isfinite(errors) & (errors > 0)
     return values[kept], errors[kept] ** 2
 
@@ -91,7 +92,10 @@ def _reml_tau2(values: np.ndarray, variances: np.ndarray) -> float:
 def _peak(values: np.ndarray, variances: np.ndarray, below: float, above: float) -> float:
     for _ in range(_HALVINGS):
         middle = (below + above) / 2
-        below, above = (middle, above) if _is_rising(values, variances + middle) else (below, middle)
+        if _is_rising(values, variances + middle):
+            below = middle
+        else:
+            above = middle
     return float(below)
 
 

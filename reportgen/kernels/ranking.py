@@ -31,7 +31,8 @@ class Ranking:
     @cached
     def run_starts(self) -> Array | None:
         """Whether each sorted position starts a run of equal predictions; None if all do."""
-        starts, keys = np.ones(self.values.shape, bool), self.arrange(self.keys)
+        starts = np.ones(self.values.shape, bool)
+        keys = self.arrange(self.keys)
         np.not_equal(keys[:, 1:], keys[:, :-1], out=starts[:, 1:])
         return None if starts.all() else starts
 
@@ -91,9 +92,11 @@ class Tally:
 
     def __init__(self, cases: Cases, arranged: Array) -> None:
         """`arranged` holds the rows' weights in the order of the ranking."""
-        self.cases, self.ranking = cases, cases.ranking
+        self.cases = cases
+        self.ranking = cases.ranking
         self.case_weights = pick(arranged, cases.positions)
-        self._all, self._cases = running_sum(arranged), running_sum(self.case_weights)
+        self._all = running_sum(arranged)
+        self._cases = running_sum(self.case_weights)
         self.case_total = self._cases[:, -1].astype(float)
         self.control_total = self._all[:, -1] - self.case_total
 
@@ -123,7 +126,8 @@ class Tally:
     def placements(self) -> Array:
         """For each row, the share of the other class that it is ranked rightly against (DeLong); a batch of one."""
         starts, ends = self.ranking.runs(np.arange(self.ranking.values.shape[1])[None])
-        (cases_low, controls_low), (cases_high, controls_high) = self.before(starts), self.before(ends)
+        cases_low, controls_low = self.before(starts)
+        cases_high, controls_high = self.before(ends)
         of_cases = (controls_low + controls_high) / (2 * self.control_total)
         of_controls = 1 - (cases_low + cases_high) / (2 * self.case_total)
         return self.ranking.restore(np.where(self.cases.arranged, of_cases, of_controls)[0])
@@ -151,5 +155,6 @@ class Tally:
     def gaps(self) -> tuple[Array, Array]:
         """Controls' less cases' distribution function just below each case, and the reverse just above it."""
         cases_low, controls_low, cases_high, controls_high = self._round_cases
-        cases, controls = 1 / self.case_total[:, None], 1 / self.control_total[:, None]
-        return controls_low * controls - cases_low * cases, cases_high * cases - controls_high * controls
+        per_case = 1 / self.case_total[:, None]
+        per_control = 1 / self.control_total[:, None]
+        return controls_low * per_control - cases_low * per_case, cases_high * per_case - controls_high * per_control

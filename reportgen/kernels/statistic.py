@@ -1,8 +1,10 @@
 """A statistic that carries its influence values through arithmetic, so that a formula gives its own standard error."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from reportgen.kernels.arrays import Array
 from reportgen.kernels.clustering import Between, Clusters
 from reportgen.kernels.intervals import Trials
 
+Amount = TypeVar("Amount", Array, float)
 ROUNDING = 1e-12  # a relative difference this small is taken for none
 
 
@@ -148,8 +151,17 @@ def average(repeats: Sequence[Statistic]) -> Statistic:
     if len(repeats) == 1:
         return repeats[0]
 
-    def mean_of(name: str) -> Any:
-        parts = [getattr(each, name) for each in repeats]
-        return None if any(part is None for part in parts) else sum(np.multiply(part, 1 / len(parts)) for part in parts)
+    return Statistic(
+        value=np.mean([each.value for each in repeats], axis=0),
+        influence=_mean_of([each.influence for each in repeats]),
+        variance=_mean_of([each.variance for each in repeats]),
+        df=repeats[0].df,
+        denominator=_mean_of([each.denominator for each in repeats]),
+    )
 
-    return Statistic(**{name: mean_of(name) for name in Statistic.__dataclass_fields__})
+
+def _mean_of(parts: Sequence[Amount | None]) -> Amount | None:
+    known = [part for part in parts if part is not None]
+    if len(known) < len(parts):
+        return None
+    return reduce(operator.add, (part / len(known) for part in known))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -15,16 +15,28 @@ from reportgen.measures.measure import CurveMeasure, Measure, centile
 from reportgen.results.outcome import Definition
 
 
-def _define(name: str, label: str, meaning: str, role: Any, digits: int | None = 3, **direction: Any) -> Definition:
-    return Definition(name=name, label=label, meaning=meaning, role=role, digits=digits, **direction)
+Role = Literal["fit", "discrimination", "calibration", "overall", "classification", "count", "secondary"]
 
 
-def _reworded(measure: Measure, **changes: Any) -> Measure:
-    return replace(measure, definition=replace(measure.definition, **changes))
+def _define(
+    name: str,
+    label: str,
+    meaning: str,
+    role: Role,
+    digits: int | None = 3,
+    ideal: float | None = None,
+    better: Literal["higher", "lower"] | None = None,
+) -> Definition:
+    return Definition(name=name, label=label, meaning=meaning, role=role, digits=digits, ideal=ideal, better=better)
 
 
 _higher = partial(_define, better="higher")
 _lower = partial(_define, better="lower")
+
+
+def _redefined(measure: Measure, definition: Definition) -> Measure:
+    return replace(measure, definition=definition)
+
 
 LOG_LIKELIHOOD = _define(
     "log_likelihood", "Log-likelihood", "The log of the chance of the data under the model.", "fit", 1
@@ -266,16 +278,31 @@ CONTINUOUS = (
         LOG,
     ),
     SLOPE,
-    _reworded(INTERCEPT, meaning="The mean of the outcome less the prediction; above 0 it is too low.", digits=None),
-    _reworded(C, meaning="The chance that of two subjects the one with the higher outcome has the higher prediction."),
+    _redefined(
+        INTERCEPT,
+        replace(
+            INTERCEPT.definition,
+            meaning="The mean of the outcome less the prediction; above 0 it is too low.",
+            digits=None,
+        ),
+    ),
+    _redefined(
+        C,
+        replace(
+            C.definition,
+            meaning="The chance that of two subjects the one with the higher outcome has the higher prediction.",
+        ),
+    ),
 )
 
-SURVIVAL = (
-    _reworded(
+_RANKING_IN_TIME = (
+    _redefined(
         C,
-        label="Harrell's c",
-        meaning=(
-            "The chance that of two subjects the one with the earlier event has the higher risk, up to the horizon."
+        _higher(
+            "c",
+            "Harrell's c",
+            "The chance that of two subjects the one with the earlier event has the higher risk, up to the horizon.",
+            "discrimination",
         ),
     ),
     Measure(
@@ -295,10 +322,10 @@ SURVIVAL = (
         LOGIT,
         of_pairs=True,
     ),
-    SLOPE,
-    OE_RATIO,
-    BRIER,
-    SCALED_BRIER,
-    NET_BENEFIT,
 )
-COMPETING = (*SURVIVAL[:4], INTERCEPT, *SURVIVAL[4:])
+_AT_HORIZON = (OE_RATIO, BRIER, SCALED_BRIER, NET_BENEFIT)
+SURVIVAL = (*_RANKING_IN_TIME, SLOPE, *_AT_HORIZON)
+COMPETING = (*_RANKING_IN_TIME, SLOPE, INTERCEPT, *_AT_HORIZON)
+
+BINARY_CURVE = (ICI, E50, E90, EMAX)
+SURVIVAL_CURVE = (ICI, E50, E90)

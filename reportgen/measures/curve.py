@@ -1,7 +1,7 @@
 """The smooth calibration curve, with draws of its error."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from scipy import special
@@ -14,7 +14,16 @@ from reportgen.kernels.lowess import Smoother, bandwidths, lowess
 from reportgen.kernels.ranking import Ranking
 
 NOISE_DRAWS = 400
-_QUANTILE_POINTS, _EVEN_POINTS, _TYPICAL_POINTS = 41, 21, 64
+_QUANTILE_POINTS = 41
+_EVEN_POINTS = 21
+_TYPICAL_POINTS = 64
+
+
+class CurvePlan(Protocol):
+    """What an evaluation needs to smooth resamples as it smoothed the rows themselves."""
+
+    @property
+    def points(self) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,7 @@ class Curve:
     noise: Array  # [draws, points]
     predictions: Array  # all, sorted
     at_predictions: Array
-    plan: Any  # what an evaluation needs to smooth resamples in the same way
+    plan: CurvePlan
     limits: tuple[float, float]
     internal: bool = False  # it is from the rows that the model was fitted to, which hide the error of the fit
     widening: float = 1.0  # how many times clusters widen its intervals; `noise` allows for it
@@ -36,7 +45,8 @@ class Curve:
     def gaps_and_noise(self, typical: bool) -> tuple[Array, Array]:
         """The curve less the diagonal, and its error: at points that stand for equal shares of the rows, or at all."""
         y = np.clip(self.y, *self.limits)
-        gaps, noise = y - self.x, np.clip(y + self.noise, *self.limits) - y
+        gaps = y - self.x
+        noise = np.clip(y + self.noise, *self.limits) - y
         if not typical:
             return gaps, noise
         places = (np.arange(_TYPICAL_POINTS) + 0.5) / _TYPICAL_POINTS * len(self.predictions)
@@ -80,9 +90,11 @@ def smooth_bins(smoother: Smoother, weights: Array, x_sums: Array, y_sums: Array
 
 
 def lowess_curve(ranking: Ranking, y: Array, subjects: Array | None, span: float, limits: tuple[float, float]) -> Curve:
-    x, y = ranking.sorted[0], y.take(ranking.order[0])
+    x = ranking.sorted[0]
+    y = y.take(ranking.order[0])
     anchors, fits = lowess(x, y, span)
-    points, at_predictions = spanning_points(x), np.interp(x, anchors, fits)
+    points = spanning_points(x)
+    at_predictions = np.interp(x, anchors, fits)
     smoother = Smoother(points, bandwidths(x, points, span), points, x[-1] - x[0])
 
     residuals = y - at_predictions
@@ -93,7 +105,6 @@ def lowess_curve(ranking: Ranking, y: Array, subjects: Array | None, span: float
         variances = counts[0] / len(x)
     if subjects is not None:
         variances *= design_effect(ranking.restore(residuals), subjects)
-    noise = smooth_bins(
-        smoother, counts, np.add.reduceat(x, starts)[None], normal_draws(len(points)) * np.sqrt(variances)
-    )
+    errors_of_sums = normal_draws(len(points)) * np.sqrt(variances)
+    noise = smooth_bins(smoother, counts, np.add.reduceat(x, starts)[None], errors_of_sums)
     return Curve(points, np.interp(points, anchors, fits), noise, x, at_predictions, smoother, limits)

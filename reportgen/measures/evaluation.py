@@ -1,4 +1,4 @@
-"""Predictions beside outcomes, under a batch of row weights. A plain estimate is the batch of one."""
+"""Predictions beside outcomes, in a batch of resamples. A plain estimate is the batch of one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -9,15 +9,16 @@ import numpy as np
 
 from reportgen.cached import cached
 from reportgen.data.sample import Link, Predictions, Response, subset_subjects
-from reportgen.kernels.arrays import Array, sums_between
+from reportgen.kernels.arrays import Array, as_counts, sums_between
 from reportgen.kernels.clustering import Clusters, allowing_for_clusters
 from reportgen.kernels.concordance import Concordance
 from reportgen.kernels.distributions import TestValue, Z, critical_value, z_test
 from reportgen.kernels.intervals import IDENTITY
 from reportgen.kernels.likelihood import Likelihood
+from reportgen.kernels.lowess import Smoother
 from reportgen.kernels.ranking import Ranking
 from reportgen.kernels.statistic import Statistic, Summary
-from reportgen.measures.curve import Curve, bin_edges, lowess_curve, smooth_bins
+from reportgen.measures.curve import Curve, CurvePlan, bin_edges, lowess_curve, smooth_bins
 from reportgen.measures.pairs import Pairing, shares, shares_with_influence
 from reportgen.measures.recalibration import Recalibration, ScaledLink
 
@@ -26,7 +27,7 @@ _MANY_SUBJECTS = 50  # with fewer, subjects of several rows need the allowances 
 
 
 class unweighted(Generic[T]):
-    """A cached property that does not depend on the weights, so that all weightings share it."""
+    """A cached property that is the same in every resample, so that they all share it."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self.compute = compute
@@ -37,11 +38,11 @@ class unweighted(Generic[T]):
 
 @dataclass(frozen=True)
 class Evaluation(ABC):
-    response: Any
+    response: Response
     predictions: Predictions
     subjects: Array | None = None
     folds: Array | None = None  # concordance then counts only pairs that share a fold
-    resample_weights: Array | None = None  # [B or 1, n]; without them, statistics carry influence values
+    resample_counts: Array | None = None  # [B or 1, n], how often each row is drawn
     clusters: Clusters | None = None
     _shared: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -50,23 +51,28 @@ class Evaluation(ABC):
 
     @property
     def exact(self) -> bool:
-        return self.resample_weights is None
+        """Whether these are the rows as they are, not resamples. Statistics then carry influence values."""
+        return self.resample_counts is None
 
     @cached
     def weights(self) -> Array:
-        return np.ones((1, len(self.response.y))) if self.resample_weights is None else self.resample_weights
+        """What each row counts for in a mean or a likelihood, [B or 1, n]."""
+        return np.ones((1, len(self.response.y))) if self.resample_counts is None else self.resample_counts
 
     @cached
     def counts(self) -> Array:
-        """The weights as whole numbers."""
-        return self.weights.astype(np.intp)
+        """How often each row is there, for the kernels that count rows or pairs."""
+        if self.resample_counts is None:
+            return np.ones((1, len(self.response.y)), np.intp)
+        return as_counts(self.resample_counts)
 
     @cached
     def total(self) -> Array:
         return self.weights.sum(axis=1)
 
-    def reweighted(self, weights: Array) -> Self:
-        return replace(self, resample_weights=weights)
+    def reweighted(self, counts: Array) -> Self:
+        """The same rows, in the resamples that these counts give."""
+        return replace(self, resample_counts=counts)
 
     def take(self, rows: Array, response: Response | None = None) -> Self:
         """Some of the rows, in order. `response` is their outcome, where the caller keeps it for its caches."""
@@ -76,7 +82,7 @@ class Evaluation(ABC):
             predictions=self.predictions.take(rows),
             subjects=subset_subjects(self.subjects, rows),
             folds=None if self.folds is None else self.folds[rows],
-            resample_weights=None if self.resample_weights is None else self.resample_weights.take(rows, axis=1),
+            resample_counts=None if self.resample_counts is None else self.resample_counts.take(rows, axis=1),
             clusters=None if self.clusters is None else self.clusters.take(rows),
             _shared={},
         )
@@ -159,7 +165,7 @@ class Evaluation(ABC):
         return Ranking(predictions.value, predictions.link if predictions.linear else predictions.value)
 
     @cached
-    def arranged_weights(self) -> Array:
+    def arranged_counts(self) -> Array:
         return self.ranking.arrange(self.counts)
 
     def below(self, thresholds: Array) -> Array:
@@ -253,11 +259,12 @@ class Evaluation(ABC):
         widening = max(self.widening(self.observed - self.expected), self.widening(self.recalibration.slope))
         return replace(curve, noise=curve.noise * widening, widening=widening)
 
-    def curve_like(self, plan: Any) -> Array:
+    def curve_like(self, plan: CurvePlan) -> Array:
         """Each member's curve [B, points], smoothed as in the `plan` of a fitted curve."""
+        assert isinstance(plan, Smoother)
         edges = self.below(bin_edges(plan))
-        weights, risks = self.arranged_weights, self.ranking.sorted
-        sums = (weights, weights * risks, self.ranking.arrange(self.weights * self.target()))
+        counts = self.arranged_counts
+        sums = (counts, counts * self.ranking.sorted, self.ranking.arrange(self.weights * self.target()))
         return smooth_bins(plan, *(sums_between(each, edges) for each in sums))
 
     def risk_groups(self, count: int) -> Array:

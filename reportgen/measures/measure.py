@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -90,7 +90,7 @@ class CurveMeasure:
     """A summary of the distances from the predictions to the calibration curve."""
 
     definition: Definition
-    summary: Callable[[Array], Any]  # along the last axis
+    summary: Callable[[Array], Array]  # along the last axis
     typical: bool = True  # false if it hangs on the extreme predictions
     at_least: tuple[str, ...] = ()  # the measures that it can never be under, and so neither can its limits
 
@@ -109,7 +109,7 @@ class CurveMeasure:
         lower, upper = distance_interval(self.summary, gaps, noise)
         # The truth need not have the observed shape; and on a model's own rows, the error of its fit comes on top.
         with_noise = np.quantile(self.summary(np.abs(gaps - noise)), 0.975 if curve.internal else 0.5)
-        estimate = self.summary(curve.distances)
+        estimate = float(self.summary(curve.distances))
         return estimate, min(lower, estimate), max(upper, with_noise, estimate)
 
 

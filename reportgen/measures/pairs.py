@@ -1,7 +1,7 @@
 """The share of pairs of rows that predictions put in the right order."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,19 +40,20 @@ def shares_with_influence(pairings: Sequence[Pairing], folds: Array | None) -> d
     """For a batch of one; with `folds`, of the pairs that share a fold."""
     count = pairings[0].upper.shape[1]
     by_row: dict[str, Array] = defaultdict(lambda: np.zeros((2, count)))
-    for rows in [slice(None)] if folds is None else _members(folds):
-        for each in pairings:
-            own = each if isinstance(rows, slice) else each.among(rows)
-            for name, parts in zip(
-                own.lowers, own.concordance.by_row(own.upper, list(own.lowers.values())), strict=True
-            ):
-                by_row[name][:, rows] += parts
+    for rows, pairing in _within_folds(pairings, folds):
+        parts = pairing.concordance.by_row(pairing.upper, list(pairing.lowers.values()))
+        for name, part in zip(pairing.lowers, parts, strict=True):
+            by_row[name][:, rows] += part
     return {name: _ratio(*parts) for name, parts in by_row.items()}
 
 
-def _members(folds: Array) -> list[Array]:
+def _within_folds(pairings: Sequence[Pairing], folds: Array | None) -> Iterator[tuple[Array | slice, Pairing]]:
+    if folds is None:
+        yield from ((slice(None), each) for each in pairings)
+        return
     order = np.argsort(folds, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(folds[order])) + 1)
+    for rows in np.split(order, np.flatnonzero(np.diff(folds[order])) + 1):
+        yield from ((rows, each.among(rows)) for each in pairings)
 
 
 def _ratio(ordered: Array, pairs: Array) -> Statistic:

@@ -1,7 +1,7 @@
 """The points that figures draw, from one evaluation: thinned, so that a report does not grow with the rows."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -12,14 +12,39 @@ from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.risk import RiskEvaluation
 from reportgen.results.performance import FEWEST_SUBJECTS
 
-Points = Iterator[dict[str, Any]]
-_ROC_POINTS, _BINS, SCATTER_POINTS, _LINE_POINTS = 150, 40, 3000, 41
+_ROC_POINTS = 150
+_BINS = 40
+_LINE_POINTS = 41
 _SMALLEST_GROUP = 15  # rows, below which there are fewer groups than ten
+SCATTER_POINTS = 3000
+
+
+class Point(NamedTuple):
+    """A curve point of the results, before it is given a model and a sample."""
+
+    name: str
+    group: str | None
+    x: float
+    y: float
+    lower: float | None = None
+    upper: float | None = None
+
+
+class Cloud(NamedTuple):
+    """Likewise, a scatter."""
+
+    name: str
+    x: Array
+    y: Array
+
+
+Points = Iterator[Point]
 
 
 def points(name: str, x: Array, y: Array, *band: Array, group: str | None = None) -> Points:
-    for values in zip(*(np.asarray(each, float).tolist() for each in (x, y, *band)), strict=True):
-        yield {"name": name, "group": group, **dict(zip(("x", "y", "lower", "upper"), values, strict=False))}
+    """`band` is the lower limits and the upper ones, or nothing."""
+    columns = [np.asarray(each, float).tolist() for each in (x, y, *band)]
+    return (Point(name, group, *values) for values in zip(*columns, strict=True))
 
 
 def even_rows(count: int, most: int) -> Array:
@@ -35,13 +60,13 @@ def _grid(curve: Curve) -> Array:
 
 def calibration_curve(repeats: Sequence[Curve]) -> Points:
     x = _grid(repeats[0])
-    return points(
-        "calibration", x, *np.mean([[np.interp(x, each.x, y) for y in each.band()] for each in repeats], axis=0)
-    )
+    bands = [[np.interp(x, each.x, y) for y in each.band()] for each in repeats]
+    return points("calibration", x, *np.mean(bands, axis=0))
 
 
 def calibration_line(evaluation: Evaluation, intercept: float, slope: float) -> Points:
-    x, link = _grid(evaluation.curve), evaluation.link
+    x = _grid(evaluation.curve)
+    link = evaluation.link
     return points("calibration_line", x, link.inverse(intercept + slope * link.forward(x)))
 
 
@@ -51,9 +76,8 @@ def calibration_groups(evaluation: Evaluation) -> Points:
         part = evaluation.take(np.flatnonzero(groups == group))
         if part.subject_count < FEWEST_SUBJECTS:
             continue
-        yield from points(
-            "calibration_groups", part.expected.value, part.observed.value, *np.c_[part.observed_interval()].T
-        )
+        lower, upper = part.observed_interval()
+        yield Point("calibration_groups", None, part.expected.value[0], part.observed.value[0], lower, upper)
 
 
 def _rates(evaluation: RiskEvaluation, positions: Array) -> tuple[Array, Array]:
@@ -63,15 +87,21 @@ def _rates(evaluation: RiskEvaluation, positions: Array) -> tuple[Array, Array]:
 
 
 def roc(evaluation: RiskEvaluation) -> Points:
-    rows, cases = len(evaluation.response.y), evaluation.cases.positions[0]
-    kept = np.append(even_rows(rows, _ROC_POINTS), cases[even_rows(len(cases), _ROC_POINTS)])
+    cases = evaluation.cases.positions[0]
+    kept = np.append(even_rows(len(evaluation.response.y), _ROC_POINTS), cases[even_rows(len(cases), _ROC_POINTS)])
     x, y = _rates(evaluation, np.unique(evaluation.ranking.runs(kept[None]))[None, ::-1])
     if np.isfinite(x + y).all():
-        moved = np.append(True, (np.diff(x) != 0) | (np.diff(y) != 0))  # a censored row adds no point
-        x, y = x[moved], y[moved]
-        straight = (np.diff(x[1:]) == 0) & (np.diff(x[:-1]) == 0) | (np.diff(y[1:]) == 0) & (np.diff(y[:-1]) == 0)
-        corners = np.concatenate([[True], ~straight, [True]])
-        yield from points("roc", x[corners], y[corners])
+        yield from points("roc", *_corners(x, y))
+
+
+def _corners(x: Array, y: Array) -> tuple[Array, Array]:
+    """A staircase without repeated points, which censored rows give, or points along a straight stretch."""
+    moved = np.append(True, (np.diff(x) != 0) | (np.diff(y) != 0))
+    x = x[moved]
+    y = y[moved]
+    straight = (x[:-2] == x[2:]) | (y[:-2] == y[2:])
+    corners = np.concatenate([[True], ~straight, [True]])
+    return x[corners], y[corners]
 
 
 def roc_cutoffs(evaluation: RiskEvaluation, cutoffs: Sequence[float]) -> Points:
@@ -81,11 +111,13 @@ def roc_cutoffs(evaluation: RiskEvaluation, cutoffs: Sequence[float]) -> Points:
             yield from points("roc_cutoffs", x, y, group=repr(cutoff))
 
 
-def distribution(evaluation: Evaluation, groups: dict[str | None, Any] | None = None) -> Points:
+def distribution(evaluation: Evaluation, groups: Mapping[str, Array] | None = None) -> Points:
+    """Of the predictions: of all rows, or of those that each of `groups` marks."""
     values = evaluation.predictions.value[0]
     span = (0, round_up(values.max())) if evaluation.link.is_risk else (values.min(), values.max())
-    for group, rows in (groups or {None: slice(None)}).items():
-        counts, edges = np.histogram(values[rows], _BINS, span)
+    parts = [(None, values)] if groups is None else [(group, values[rows]) for group, rows in groups.items()]
+    for group, part in parts:
+        counts, edges = np.histogram(part, _BINS, span)
         yield from points("distribution", (edges[1:] + edges[:-1]) / 2, counts, group=group)
 
 
@@ -99,13 +131,10 @@ def round_up(risk: float) -> float:
     return min(1.0, next(step * unit for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * unit >= risk * (1 - 1e-12)))
 
 
-def residuals(evaluation: Evaluation) -> Points:
-    """Fields of scatters, not of curve points."""
-    predicted, y = evaluation.predictions.value[0], evaluation.response.y
-    rows, errors = even_rows(len(y), SCATTER_POINTS), np.sort(y - predicted)
-    yield {"name": "residuals", "x": predicted[rows], "y": y[rows]}
-    yield {
-        "name": "quantiles",
-        "x": special.ndtri((rows + 0.5) / len(y)),
-        "y": (errors[rows] - errors.mean()) / errors.std(),
-    }
+def residuals(evaluation: Evaluation) -> Iterator[Cloud]:
+    predicted = evaluation.predictions.value[0]
+    y = evaluation.response.y
+    rows = even_rows(len(y), SCATTER_POINTS)
+    yield Cloud("residuals", predicted[rows], y[rows])
+    errors = np.sort(y - predicted)
+    yield Cloud("quantiles", special.ndtri((rows + 0.5) / len(y)), (errors[rows] - errors.mean()) / errors.std())

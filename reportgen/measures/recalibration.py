@@ -23,7 +23,8 @@ class ScaledLink:
 
     @classmethod
     def of(cls, link: Array) -> "ScaledLink":
-        usable, centre = None, link.mean(axis=1)
+        usable = None
+        centre = link.mean(axis=1)
         if not np.isfinite(centre).all():
             usable = np.isfinite(link)
             link = np.where(usable, link, 0)
@@ -62,9 +63,8 @@ class Recalibration:
 
     @cached
     def _unit_slope(self) -> Inference:
-        return self._fit(
-            Problem(self.likelihood, self.scaled.design[:1, :1], offset=self.scaled.link), np.zeros((1, 1))
-        )
+        intercept_alone = Problem(self.likelihood, self.scaled.design[:1, :1], offset=self.scaled.link)
+        return self._fit(intercept_alone, np.zeros((1, 1)))
 
     def _last_coefficient(self, fit: Inference, unit: Array) -> Statistic:
         if not self.exact:
@@ -87,7 +87,8 @@ class Recalibration:
         return beta[:-1].sum() - slope * self.scaled.centre[0], slope
 
     def tests(self) -> dict[str, TestValue]:
-        as_given, free = self.likelihood.log_likelihood(self.scaled.link)[0], self.free_slope
+        as_given = self.likelihood.log_likelihood(self.scaled.link)[0]
+        free = self.free_slope
         if not self.likelihood.has_intercept:
             return {"slope": free.test(np.eye(1), as_given, self._ideal[0])}
         return {

@@ -24,7 +24,8 @@ class RiskEvaluation(Evaluation):
         return self.counts
 
     def arranged_class_weights(self) -> Array:
-        return self.arranged_weights if self.class_weights is self.counts else self.ranking.arrange(self.class_weights)
+        weights = self.class_weights
+        return self.arranged_counts if weights is self.counts else self.ranking.arrange(weights)
 
     @unweighted
     def cases(self) -> Cases:
@@ -50,9 +51,8 @@ class RiskEvaluation(Evaluation):
     def area_under_roc(self) -> Statistic:
         if self.folds is not None:
             classes = Concordance(Levels((~self.cases.is_case).astype(np.intp)), self.ranking)
-            return shares_with_influence([Pairing(classes, self.class_weights, {"": self.class_weights})], self.folds)[
-                ""
-            ]
+            pairing = Pairing(classes, self.class_weights, {"area": self.class_weights})
+            return shares_with_influence([pairing], self.folds)["area"]
         tally = self.tally
         value = np.divide(*tally.pairs())
         if not self.exact:
@@ -66,6 +66,12 @@ class RiskEvaluation(Evaluation):
     def net_benefits(self, thresholds: Array) -> Array:
         true, false = self.positives(thresholds)
         return net_benefit(true, false, thresholds) / self.total[:, None]
+
+
+def of_risks(evaluation: Evaluation) -> RiskEvaluation:
+    """Where there are cut-offs, bands or thresholds, which only an outcome with risks is given."""
+    assert isinstance(evaluation, RiskEvaluation)
+    return evaluation
 
 
 def net_benefit(true: Amount, false: Amount, threshold: Array | float) -> Amount:

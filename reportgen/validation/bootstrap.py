@@ -52,7 +52,7 @@ class Task:
     def __call__(self, resamples: range) -> Draws:
         weights = self.units.bootstrap(self.seed, resamples)
         predictions, failed, rescued = self._refit(weights, resamples)
-        test = self.plan.outcome.evaluation(self.response, predictions, resample_weights=np.ones((1, weights.shape[1])))
+        test = self.plan.outcome.evaluation(self.response, predictions, resample_counts=np.ones((1, weights.shape[1])))
         train = test.reweighted(weights)
         draws: Draws = {None: _optimism(self.plan, train, test)}
         for place, part in enumerate(self.parts):

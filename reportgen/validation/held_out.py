@@ -79,7 +79,7 @@ def _predict_block(learner: Learner, scheme: Scheme, plan: Plan, response: Respo
     failed |= scheme.name == SPLIT and not len(row)  # too few rows for one to be a test row
     measures = None
     if learner.flexible and not np.isnan(refits.predictions.value).any():
-        everyone = plan.outcome.evaluation(response, refits.predictions, resample_weights=np.ones(held_out.shape))
+        everyone = plan.outcome.evaluation(response, refits.predictions, resample_counts=np.ones(held_out.shape))
         measures = np.stack([measure.of(everyone, at).value for measure, at in plan.measured()], axis=1)
     places = repeat[member] * held_out.shape[1] + row
     return _Block(

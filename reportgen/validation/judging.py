@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from reportgen.kernels.distributions import z_test
+from reportgen.kernels.distributions import TestValue, z_test
 from reportgen.measures import plots
-from reportgen.measures.catalogue import C
+from reportgen.measures.evaluation import Evaluation
+from reportgen.measures.risk import of_risks
 from reportgen.results.performance import HypothesisTest, Scatter
-from reportgen.study.validation_methods import APPARENT, CROSS_VALIDATION, LEAVE_CLUSTER_OUT
+from reportgen.results.row import Row
+from reportgen.study.validation_methods import method_of
 from reportgen.validation.bands import band_rows
 from reportgen.validation.performance import Assessment, Evaluations, curve_points, difference_rows, performance_rows
 from reportgen.validation.plan import Plan
@@ -25,50 +25,43 @@ class Judging:
     assessment: Assessment
     shown: Collection[str]  # the other models only stand in comparisons
 
-    @property
-    def _independent(self) -> bool:
-        """Whether tests hold: no model saw these rows, and one fit predicts them all."""
-        return self.sample not in (APPARENT, CROSS_VALIDATION, LEAVE_CLUSTER_OUT)
-
-    def rows(self) -> Iterator[object]:
+    def rows(self) -> Iterator[Row | Scatter]:
+        """Tests, drawings and bands are of the first repeat."""
         for model in self.shown:
+            evaluation = self.evaluations[model][0]
             yield from performance_rows(self.plan, self.assessment, self.sample, model)
-            yield from self._tests(model)
-            yield from self._drawings(model)
+            for name, plain in self._tests(evaluation).items():
+                test = evaluation.allowing_for_clusters(name, plain)
+                yield HypothesisTest(model=model, sample=self.sample, name=name, **vars(test))
+            yield from curve_points(model, self.sample, self._drawings(evaluation))
+            for cloud in self.plan.outcome.scatters(evaluation):
+                yield Scatter(model=model, sample=self.sample, name=cloud.name, x=cloud.x, y=cloud.y)
             if self.plan.bands:
-                yield from band_rows(self.plan.bands, model, self.sample, self.evaluations[model][0])
-        if self.sample != APPARENT:
+                yield from band_rows(self.plan.bands, model, self.sample, of_risks(evaluation))
+        method = method_of(self.sample)
+        if method.validates:
             yield from difference_rows(self.assessment, self.sample)
-        if self._independent:
-            yield from self._c_differences()
+        if method.independent:
+            yield from self._ranking_tests()
 
-    def _tests(self, model: str) -> Iterator[HypothesisTest]:
-        evaluation = self.evaluations[model][0]
-        tests = (
-            evaluation.tests() if self._independent else evaluation.apparent_tests() if self.sample == APPARENT else {}
-        )
-        return (
-            HypothesisTest(
-                model=model, sample=self.sample, name=name, **vars(evaluation.allowing_for_clusters(name, test))
-            )
-            for name, test in tests.items()
-        )
+    def _tests(self, evaluation: Evaluation) -> dict[str, TestValue]:
+        method = method_of(self.sample)
+        if evaluation.subject_count < 2:
+            return {}
+        if method.independent:
+            return evaluation.tests()
+        return {} if method.validates else evaluation.apparent_tests()
 
-    def _c_differences(self) -> Iterator[HypothesisTest]:
+    def _ranking_tests(self) -> Iterator[HypothesisTest]:
         for (model, against), table in self.assessment.differences.items():
-            gap = next(summary for (measure, _), summary in table.items() if measure.name == C.name)
-            ratio = np.divide(gap.value, gap.se) if gap.value else 0.0
-            test = z_test(ratio, gap.df)
+            [gap] = (each for key, each in table.items() if key.measure.name == self.plan.outcome.traits.ranking)
+            test = z_test(np.divide(gap.value, gap.se) if gap.value else 0.0, gap.df)
             yield HypothesisTest(model=model, against=against, sample=self.sample, name="c_difference", **vars(test))
 
-    def _drawings(self, model: str) -> Iterator[object]:
-        """Of the first repeat."""
-        evaluation: Any = self.evaluations[model][0]
-        drawn = [
-            plots.calibration_line(evaluation, *evaluation.calibration_line()),
-            plots.calibration_groups(evaluation),
-            plots.roc_cutoffs(evaluation, self.plan.cutoffs),
-            *(plot(evaluation) for plot in self.plan.outcome.plots),
-        ]
-        yield from curve_points(model, self.sample, chain(*drawn))
-        yield from (Scatter(model=model, sample=self.sample, **each) for each in self.plan.outcome.scatters(evaluation))
+    def _drawings(self, evaluation: Evaluation) -> plots.Points:
+        yield from plots.calibration_line(evaluation, *evaluation.calibration_line())
+        yield from plots.calibration_groups(evaluation)
+        if self.plan.cutoffs:
+            yield from plots.roc_cutoffs(of_risks(evaluation), self.plan.cutoffs)
+        for plot in self.plan.outcome.plots:
+            yield from plot(evaluation)

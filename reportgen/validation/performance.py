@@ -1,8 +1,7 @@
 """The performance of models on one set of rows, and the rows of the results that state it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from reportgen.measures import plots
 from reportgen.measures.curve import Curve
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.measure import curve_intervals
-from reportgen.measures.risk import net_benefit
+from reportgen.measures.risk import net_benefit, of_risks
 from reportgen.results.performance import Benefit, CurvePoint, Difference, Estimate
 from reportgen.results.row import Row
 from reportgen.validation.plan import Key, Pair, Plan
@@ -51,17 +50,19 @@ def assess(plan: Plan, evaluations: Evaluations) -> Assessment:
                 table[key] = any_one.summary(statistics[model] - statistics[against], measure.of_pairs)
     models = {
         model: Performance(
-            summaries[model], [each.curve for each in repeats if plan.curves], _net_benefits(plan, repeats)
+            summaries[model],
+            curves=[each.curve for each in repeats] if plan.curves else (),
+            net_benefits=_net_benefits(plan, repeats),
         )
         for model, repeats in evaluations.items()
     }
     return Assessment(models, differences, any_one.observed.value[0])
 
 
-def _net_benefits(plan: Plan, repeats: Sequence[Any]) -> Array | None:
+def _net_benefits(plan: Plan, repeats: Sequence[Evaluation]) -> Array | None:
     if plan.thresholds is None:
         return None
-    return np.mean([each.net_benefits(plan.thresholds)[0] for each in repeats], axis=0)
+    return np.mean([of_risks(each).net_benefits(plan.thresholds)[0] for each in repeats], axis=0)
 
 
 def performance_rows(
@@ -96,8 +97,8 @@ def _treat_all(event_rate: float, thresholds: Array) -> Array:
     return net_benefit(np.array(event_rate), np.array(1 - event_rate), thresholds)
 
 
-def curve_points(model: str, sample: str, points: Any) -> Iterator[CurvePoint]:
-    return (CurvePoint(model=model, sample=sample, **point) for point in points)
+def curve_points(model: str, sample: str, points: Iterable[plots.Point]) -> Iterator[CurvePoint]:
+    return (CurvePoint(model=model, sample=sample, **point._asdict()) for point in points)
 
 
 def _decision_rows(model: str, sample: str, thresholds: Array, benefits: Array, rate: float) -> Iterator[Row]:

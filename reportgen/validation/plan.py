@@ -57,24 +57,33 @@ def make_plan(study: Study, outcome: OutcomeType, samples: Samples) -> Plan:
     if not outcome.link.is_risk and (cutoffs or study.decision.bands):
         raise InputError("Cut-offs and bands are risks, which a continuous outcome does not have: leave them out.")
     if cutoffs is None:
-        rate = float(outcome.describe(samples.first.response)["observed"])
-        cutoffs = [each for each in (0.5, rate) if 0 < each < 1 and outcome.link.is_risk]
+        cutoffs = _default_cutoffs(outcome, samples.first)
     first, *others = (model.name for model in study.model)
+    against_first = [(other, first) for other in others]
     asked = [((study.model_of(each), each.against), each.group) for each in study.criterion if each.against]
     return Plan(
         outcome=outcome,
         cutoffs=tuple(sorted(set(cutoffs))),
         thresholds=None,
         bands=tuple(sorted(set(study.decision.bands))),
-        pairs=tuple(dict.fromkeys([*((other, first) for other in others), *(pair for pair, _ in asked)])),
+        pairs=tuple(dict.fromkeys([*against_first, *(pair for pair, _ in asked)])),
         group_pairs=tuple(dict.fromkeys(pair for pair, group in asked if group)),
         cluster=study.data.cluster,
     )
 
 
+def _default_cutoffs(outcome: OutcomeType, sample: Sample) -> list[float]:
+    """A half, and the observed risk."""
+    if not outcome.link.is_risk:
+        return []
+    rate = float(outcome.describe(sample.response)["observed"])
+    return [0.5, rate] if 0 < rate < 1 else [0.5]
+
+
 def decision_thresholds(study: Study, predictions: Mapping[str, Mapping[str, Predictions]]) -> Array:
     """Even steps up to a round number above nearly all predictions and every chosen cut-off."""
     highest = [np.quantile(each.value, 0.975) for by_model in predictions.values() for each in by_model.values()]
-    top = plots.round_up(max([*highest, *(1.2 * each for each in study.decision.cutoffs or ())]) if highest else 1)
+    past_cutoffs = [1.2 * each for each in study.decision.cutoffs or ()]
+    top = plots.round_up(max(highest + past_cutoffs)) if highest else 1.0
     steps = (np.arange(1, _THRESHOLDS + 1) * top / _THRESHOLDS).round(10)
     return steps[steps < 1]

@@ -1,15 +1,20 @@
 """Run independent tasks on this machine's cores or on a Dask cluster. No result depends on which."""
 
 import sys
-import warnings
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from reportgen.errors import InputError, setting
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
@@ -17,37 +22,74 @@ _BLOCK_CELLS = 2**18  # rows times resamples in a block: with fewer, threads spe
 _MATRIX_CELLS = 2**22  # of the model columns, or their cross-products, where each resample has its own
 _LARGEST_BLOCK = 125
 CONNECT_SECONDS = 10
-_WORKING_BYTES, _BYTES_A_ROW = 2**30, 400  # what all workers may hold at once, and what one needs
+_WORKING_BYTES = 2**30  # what all workers may hold at once
+_BYTES_A_ROW = 400  # what one worker needs
 
 
 def blocks(count: int, rows: int, columns: int, most: int = _LARGEST_BLOCK) -> list[range]:
     """Sized from the data's shape alone."""
-    size = max(1, min(_BLOCK_CELLS // rows, _MATRIX_CELLS // (columns * max(rows, 5 * columns)), most))
+    matrix_cells = columns * max(rows, 5 * columns)
+    size = max(1, min(_BLOCK_CELLS // rows, _MATRIX_CELLS // matrix_cells, most))
     return [range(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+class _OneBlasThread:
+    """Most builds of BLAS have one setting for the whole process, which only the thread that changed it may put back.
+
+    So a thread of its own keeps the limit, from the start of the first of overlapping runs to the end of the last.
+    """
+
+    _keeper: ThreadPoolExecutor
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._runs = 0
+        self._limits = ExitStack()
+
+    @contextmanager
+    def held(self, libraries: "ThreadpoolController") -> Iterator[None]:
+        with self._lock:
+            if not self._runs:
+                self._keeper = ThreadPoolExecutor(1)
+            self._keeper.submit(lambda: self._limits.enter_context(libraries.limit(limits=1))).result()
+            self._runs += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._runs -= 1
+                if not self._runs:
+                    self._keeper.submit(self._limits.close).result()
+                    self._keeper.shutdown()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
 
 
 @contextmanager
 def quiet_arithmetic() -> Iterator[None]:
-    """NaN is how "does not exist" travels, and BLAS keeps to one thread so that sums keep their order."""
-    from threadpoolctl import threadpool_limits
+    """NaN is how "does not exist" travels, and numerical libraries keep to one thread so that sums keep their order."""
+    from threadpoolctl import ThreadpoolController
 
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), threadpool_limits(1):
+    libraries = ThreadpoolController()
+    # The second limit is for the libraries that have a setting for each thread.
+    with np.errstate(all="ignore"), _ONE_BLAS_THREAD.held(libraries), libraries.limit(limits=1):
         # Freeing one large block makes glibc keep freed memory for reuse, in place of faulting it in for every array.
         np.empty(30 * 2**20, np.uint8)
         yield
 
 
-def _in_thread(task: Callable[[Any], T], item: object) -> T:
+def _in_thread(task: Callable[[range], T], item: range) -> T:
     with np.errstate(all="ignore"):
         return task(item)
 
 
-def _in_process(task: Callable[[Any], T], item: object) -> T:
+def _in_process(task: Callable[[range], T], item: range) -> T:
     with quiet_arithmetic():
         return task(item)
 
 
-def _unpack(packed: bytes) -> Any:
+def _unpack(packed: bytes) -> object:
     import cloudpickle
 
     return cloudpickle.loads(packed)
@@ -80,8 +122,9 @@ class Workers:
         from joblib import Parallel, cpu_count, delayed
 
         jobs = self.jobs or min(cpu_count(), max(2, _WORKING_BYTES // (rows * _BYTES_A_ROW)))
-        parallel = Parallel(min(jobs, len(items)), backend="loky" if processes else "threading", return_as="generator")
-        return parallel(delayed(_in_process if processes else _in_thread)(task, item) for item in items)
+        backend, run = ("loky", _in_process) if processes else ("threading", _in_thread)
+        parallel = Parallel(min(jobs, len(items)), backend=backend, return_as="generator")
+        return parallel(delayed(run)(task, item) for item in items)
 
     def _on_cluster(self, task: Callable[[range], T], items: Sequence[range]) -> Iterator[T]:
         """The task is a step of the graph, not scattered, so that the scheduler can replace a lost worker's copy."""
@@ -92,7 +135,7 @@ class Workers:
             for future in [client.submit(_in_process, shared, item, pure=False) for item in items]:
                 yield future.result()
 
-    def _client(self) -> Any:
+    def _client(self) -> "Client":
         try:
             from distributed import Client
         except ImportError:

@@ -29,11 +29,12 @@ class BinaryEvaluation(RiskEvaluation):
             return area
         # DeLong's divisor is one less than each class; Obuchowski's, one less than the subjects in it.
         is_case = self.cases.is_case
-        sizes = np.array([self._subjects_among(rows) for rows in (~is_case, is_case)])
-        return replace(area, influence=area.influence * np.where(is_case, *np.sqrt(sizes / (sizes - 1))[::-1]))
+        factors = np.where(is_case, self._divisor_factor(is_case), self._divisor_factor(~is_case))
+        return replace(area, influence=area.influence * factors)
 
-    def _subjects_among(self, rows: Array) -> int:
-        return int(np.count_nonzero(rows if self.subjects is None else np.bincount(self.subjects[rows])))
+    def _divisor_factor(self, rows: Array) -> float:
+        size = np.count_nonzero(rows if self.subjects is None else np.bincount(self.subjects[rows]))
+        return np.sqrt(np.divide(size, size - 1))
 
     @unweighted
     def log_losses(self) -> Array:
@@ -57,9 +58,8 @@ class BinaryEvaluation(RiskEvaluation):
         return of_cases / self.observed - (self.expected - of_cases) / (1 - self.observed)
 
     def average_precision(self) -> Statistic:
-        return Statistic(
-            self.tally.average_precision(), self.tally.average_precision_influence() if self.exact else None
-        )
+        influence = self.tally.average_precision_influence() if self.exact else None
+        return Statistic(self.tally.average_precision(), influence)
 
     def kolmogorov_smirnov(self) -> Statistic:
         below, above = self.tally.gaps()
@@ -67,24 +67,34 @@ class BinaryEvaluation(RiskEvaluation):
         value[self.tally.case_total * self.tally.control_total == 0] = np.nan
         if not self.exact or np.isnan(value[0]):
             return Statistic(value)
-        gaps = below if below.max() >= above.max() else above
-        cutoff = self.ranking.sorted[0, self.cases.positions[0, gaps.argmax()]]
-        cells = self.confusion(cutoff if gaps is below else np.nextafter(cutoff, np.inf))
+        if below.max() >= above.max():
+            cutoff = self._risk_of_case(int(below.argmax()))
+        else:
+            cutoff = np.nextafter(self._risk_of_case(int(above.argmax())), np.inf)
+        cells = self.confusion(cutoff)
         return Statistic(value, (cells.tp / (cells.tp + cells.fn) - cells.fp / (cells.fp + cells.tn)).influence)
+
+    def _risk_of_case(self, rank: int) -> float:
+        return self.ranking.sorted[0, self.cases.positions[0, rank]]
+
+    @cached
+    def _latest_confusion(self) -> dict[float, Confusion]:
+        return {}
 
     def confusion(self, cutoff: float) -> Confusion:
         """Only the latest is kept: its influence values are four columns."""
-        latest = vars(self).get("_confusion")
-        if latest is None or latest[0] != cutoff:
-            latest = vars(self)["_confusion"] = cutoff, self._count_confusion(cutoff)
-        return latest[1]
+        if cutoff not in self._latest_confusion:
+            self._latest_confusion.clear()
+            self._latest_confusion[cutoff] = self._count_confusion(cutoff)
+        return self._latest_confusion[cutoff]
 
     def _count_confusion(self, cutoff: float) -> Confusion:
         true, false = (each[:, 0] for each in self.positives(np.array([cutoff])))
         counts = (true, false, self.tally.case_total - true, self.tally.control_total - false)
         if not self.exact:
             return Confusion(*map(Statistic, counts))
-        positive, is_case = self.predictions.value[0] >= cutoff, self.cases.is_case
+        positive = self.predictions.value[0] >= cutoff
+        is_case = self.cases.is_case
         cells = (positive & is_case, positive & ~is_case, ~positive & is_case, ~positive & ~is_case)
         return Confusion(*(Statistic(count, cell.view(np.int8)) for count, cell in zip(counts, cells, strict=True)))
 
@@ -115,9 +125,13 @@ class BinaryEvaluation(RiskEvaluation):
         return {"hosmer_lemeshow": self._hosmer_lemeshow(fitted=2)}
 
     def _hosmer_lemeshow(self, fitted: int) -> TestValue:
-        groups, residuals = self.risk_groups(10), self.response.y - self.predictions.value[0]
-        size, expected = np.bincount(groups), np.bincount(groups, self.predictions.value[0])
+        groups = self.risk_groups(10)
+        residuals = self.response.y - self.predictions.value[0]
+        size = np.bincount(groups)
+        df = len(size) - fitted
+        if df <= 0:
+            return chi_squared_test(np.nan, 0)
+        expected = np.bincount(groups, self.predictions.value[0])
         excess = np.bincount(groups, residuals)
         parts = np.where(excess == 0, 0, excess**2 / (expected * (1 - expected / size)))
-        df = len(size) - fitted
-        return chi_squared_test(parts.sum() / design_effect(residuals, self.subjects) if df > 0 else np.nan, max(df, 0))
+        return chi_squared_test(parts.sum() / design_effect(residuals, self.subjects), df)
