@@ -14,7 +14,6 @@ from reportgen.measures.confusion import Confusion, proportion
 from reportgen.measures.measure import CurveMeasure, Measure, centile
 from reportgen.results.outcome import Definition
 
-
 Role = Literal["fit", "discrimination", "calibration", "overall", "classification", "count", "secondary"]
 
 

@@ -1,29 +1,36 @@
 """Run every method of validation that a study asks for."""
 
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from reportgen.data.groups import Part, parts
 from reportgen.data.sample import Predictions, Sample
-from reportgen.models.base import Learner, Model
+from reportgen.models.base import Model
+from reportgen.results.performance import Scatter
+from reportgen.results.row import Row
 from reportgen.study.schema import Study
-from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, LEAVE_CLUSTER_OUT, SPLIT
-from reportgen.validation.bootstrap import Bootstrap, Task
+from reportgen.study.validation_methods import APPARENT, BOOTSTRAP
+from reportgen.validation.bootstrap import Bootstrap
 from reportgen.validation.clusters import cluster_rows
-from reportgen.validation.held_out import Scheme, predict_held_out, schemes
+from reportgen.validation.held_out import predict_held_out
 from reportgen.validation.judging import Judging
 from reportgen.validation.parts import Assessed, assess_parts
-from reportgen.validation.performance import (
-    Assessment,
-    Evaluations,
-    assess,
-    difference_rows,
-    performance_rows,
-)
+from reportgen.validation.performance import Assessment, Evaluations, assess, difference_rows, performance_rows
 from reportgen.validation.plan import Plan
+from reportgen.validation.resamples import Resampler
+from reportgen.validation.schemes import Scheme, schemes
 from reportgen.validation.subgroups import subgroup_rows
 from reportgen.validation.widening import allowing_for_instability, allowing_for_overfitting
 from reportgen.validation.workers import Workers
+
+Rows = Iterator[Row | Scatter]
+
+
+class _SampleAssessment(NamedTuple):
+    overall: Assessment
+    subgroups: Sequence[Part]
+    in_subgroups: Assessed  # those that are large enough to be shown
 
 
 @dataclass(frozen=True)
@@ -33,108 +40,102 @@ class Validation:
     models: Sequence[Model]
     workers: Workers
 
-    def _subgroups(self, sample: Sample) -> list[Part]:
-        return [part for column in self.study.data.subgroups for part in parts(sample, column, "subgroups")]
-
-    def _assess_subgroups(self, sample: Sample, evaluations: Evaluations) -> Assessed:
-        return assess_parts(self.plan, evaluations, (part for part in self._subgroups(sample) if not part.is_small))
-
-    def _judge(
-        self, name: str, sample: Sample, evaluations: Evaluations, assessment: Assessment, shown: Collection[str]
-    ) -> Generator[object, None, Assessed]:
-        subgroups = self._assess_subgroups(sample, evaluations)
-        yield from Judging(self.plan, name, evaluations, assessment, shown).rows()
-        yield from subgroup_rows(self.plan, name, self._subgroups(sample), subgroups, shown)
-        return subgroups
-
-    def _clusters(
-        self, name: str, sample: Sample, evaluations: Evaluations, shown: Collection[str]
-    ) -> Iterator[object]:
-        return cluster_rows(self.plan, name, parts(sample, self.study.data.cluster, "cluster"), evaluations, shown)
-
-    def external(self, sample: Sample, evaluations: Evaluations) -> Iterator[object]:
-        yield from self._judge(sample.name, sample, evaluations, assess(self.plan, evaluations), evaluations)
+    def external(self, sample: Sample, evaluations: Evaluations) -> Rows:
+        yield from self._judged(sample.name, evaluations, self._assess(sample, evaluations), evaluations)
         yield from self._clusters(sample.name, sample, evaluations, evaluations)
 
-    def internal(self, sample: Sample, predictions: Mapping[str, Predictions]) -> Iterator[object]:
-        held_out = schemes(self.study, sample) if self._learners else []  # refusals come before the work
+    def internal(self, sample: Sample, predictions: Mapping[str, Predictions]) -> Rows:
+        held_out = list(schemes(self.study, sample)) if self._refitted else []  # refusals come before the work
         evaluations = {name: [self.plan.evaluation(sample, each)] for name, each in predictions.items()}
         plain = {name: [each.without_clusters()] for name, [each] in evaluations.items()}
-        apparent = assess(self.plan, plain)
-        subgroups = yield from self._judge(APPARENT, sample, plain, apparent, predictions)
-        if not self._learners:
+        apparent = self._assess(sample, plain)
+        yield from self._judged(APPARENT, plain, apparent, predictions)
+        if not self._refitted:
             yield from self._clusters(APPARENT, sample, evaluations, predictions)
-        elif self.plan.cluster and self.study.validation.bootstrap:
-            apparent = assess(self.plan, evaluations)
-            subgroups = self._assess_subgroups(sample, evaluations)
+        if self._bootstrapped and self.plan.cluster:
+            apparent = self._assess(sample, evaluations)
         del evaluations, plain  # and all that they cache
-        yield from self._bootstrap(sample, predictions, apparent, subgroups)
+        if self._bootstrapped:
+            yield from self._bootstrap(sample, predictions, apparent)
         for scheme in held_out:
-            yield from self._held_out(scheme, sample, predictions, apparent)
+            yield from self._held_out(scheme, sample, predictions, apparent.overall)
 
     @property
-    def _learners(self) -> dict[str, Learner]:
-        return {model.name: model.learner for model in self.models if model.learner}
+    def _refitted(self) -> list[str]:
+        return [model.name for model in self.models if model.learner]
+
+    @property
+    def _bootstrapped(self) -> list[str]:
+        if not self.study.validation.bootstrap:
+            return []
+        return [model.name for model in self.models if model.learner and not model.summary.flexible]
 
     @property
     def _regressions(self) -> dict[str, int]:
-        """With their numbers of parameters."""
         return {
             each.name: each.summary.parameters or 1
             for each in self.models
-            if each.learner and not each.learner.flexible
+            if each.learner and not each.summary.flexible
         }
 
-    def _bootstrap(
-        self, sample: Sample, predictions: Mapping[str, Predictions], apparent: Assessment, subgroups: Assessed
-    ) -> Iterator[object]:
-        settings, regressions = self.study.validation, self._regressions
-        if not (settings.bootstrap and regressions):
-            return
-        groups, learners = [part for part, _ in subgroups], self._learners
-        tasks = {
-            name: Task(
-                self.plan,
-                sample.response,
-                sample.units,
-                settings.seed,
-                learners.get(name),
-                own,
-                apparent.models[name].curves[0].plan,
-                groups,
+    def _assess(self, sample: Sample, evaluations: Evaluations) -> _SampleAssessment:
+        subgroups = [part for column in self.study.data.subgroups for part in parts(sample, column, "subgroups")]
+        large = [part for part in subgroups if not part.is_small]
+        return _SampleAssessment(assess(self.plan, evaluations), subgroups, assess_parts(self.plan, evaluations, large))
+
+    def _judged(self, name: str, evaluations: Evaluations, assessed: _SampleAssessment, shown: Collection[str]) -> Rows:
+        yield from Judging(self.plan, name, evaluations, assessed.overall, shown).rows()
+        yield from subgroup_rows(self.plan, name, assessed.subgroups, assessed.in_subgroups, shown)
+
+    def _clusters(self, name: str, sample: Sample, evaluations: Evaluations, shown: Collection[str]) -> Rows:
+        return cluster_rows(self.plan, name, parts(sample, self.study.data.cluster, "cluster"), evaluations, shown)
+
+    def _bootstrap(self, sample: Sample, predictions: Mapping[str, Predictions], apparent: _SampleAssessment) -> Rows:
+        settings = self.study.validation
+        resamplers = {
+            model.name: Resampler(
+                plan=self.plan,
+                response=sample.response,
+                units=sample.units,
+                seed=settings.seed,
+                learner=model.learner,
+                apparent=predictions[model.name],
+                curve_plan=apparent.overall.models[model.name].curves[0].plan,
+                subgroups=[each.part for each in apparent.in_subgroups],
             )
-            for name, own in predictions.items()
-            if name in regressions or name not in learners
+            for model in self.models
+            if model.name in predictions and not model.summary.flexible
         }
-        bootstrap = Bootstrap.run(self.plan, sample, tasks, settings.bootstrap, self.workers)
-        corrected = allowing_for_overfitting(bootstrap.corrected(apparent), apparent, regressions)
-        for name in regressions:
+        bootstrap = Bootstrap.run(self.plan, sample, resamplers, settings.bootstrap, self.workers)
+        corrected = allowing_for_overfitting(bootstrap.corrected(apparent.overall), apparent.overall, self._regressions)
+        for name in bootstrap.refitted:
             yield from performance_rows(self.plan, corrected, BOOTSTRAP, name)
         yield from difference_rows(corrected, BOOTSTRAP)
-        yield from subgroup_rows(
-            self.plan, BOOTSTRAP, self._subgroups(sample), bootstrap.corrected_parts(subgroups), regressions
-        )
+        in_subgroups = bootstrap.corrected_subgroups(apparent.in_subgroups)
+        yield from subgroup_rows(self.plan, BOOTSTRAP, apparent.subgroups, in_subgroups, bootstrap.refitted)
         yield from bootstrap.rows()
 
     def _held_out(
         self, scheme: Scheme, sample: Sample, as_fitted: Mapping[str, Predictions], apparent: Assessment
-    ) -> Iterator[object]:
-        held_out = predict_held_out(scheme, self.plan, sample, self._learners, self.workers)
+    ) -> Rows:
+        held_out = predict_held_out(scheme, self.plan, sample, self.models, self.workers)
         yield from held_out.counts
-        if not len(rows := held_out.rows):
+        rows = held_out.rows
+        if not len(rows):
             return
         tested = sample if len(rows) == len(sample) else sample.take(rows)
-        folds = [None] if scheme.name == SPLIT else scheme.folds[:, rows]
+        repeats = scheme.folds[:, rows] if scheme.in_folds else [None]
         evaluations = {
             name: [
-                self.plan.evaluation(tested, each.member(repeat).take(rows), own) for repeat, own in enumerate(folds)
+                self.plan.evaluation(tested, each.member(repeat).take(rows), folds)
+                for repeat, folds in enumerate(repeats)
             ]
             for name, each in {**as_fitted, **held_out.predictions}.items()
         }
-        assessment = assess(self.plan, evaluations)
-        if scheme.name != SPLIT:
-            assessment = allowing_for_overfitting(assessment, apparent, self._regressions)
-            assessment = allowing_for_instability(assessment, apparent, held_out.on_all_rows)
-        yield from self._judge(scheme.name, tested, evaluations, assessment, self._learners)
-        if scheme.name == LEAVE_CLUSTER_OUT:
-            yield from self._clusters(scheme.name, tested, evaluations, self._learners)
+        assessed = self._assess(tested, evaluations)
+        if scheme.in_folds:
+            overall = allowing_for_overfitting(assessed.overall, apparent, self._regressions)
+            assessed = assessed._replace(overall=allowing_for_instability(overall, apparent, held_out.on_all_rows))
+        yield from self._judged(scheme.name, evaluations, assessed, self._refitted)
+        if scheme.by_cluster:
+            yield from self._clusters(scheme.name, tested, evaluations, self._refitted)

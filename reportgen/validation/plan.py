@@ -42,6 +42,10 @@ class Plan:
         yield from (Key(measure) for measure in measures if not measure.per_cutoff)
         yield from (Key(measure, cutoff) for cutoff in self.cutoffs for measure in measures if measure.per_cutoff)
 
+    def estimated(self) -> list[Key]:
+        """All but the counts, which have no interval and are never corrected."""
+        return [key for key in self.measured() if not key.measure.is_count]
+
     def for_groups(self) -> "Plan":
         """Groups are small: they get no smooth curves."""
         return replace(self, thresholds=None, pairs=self.group_pairs, curves=False)

@@ -111,7 +111,9 @@ class Workers:
             return
         from tqdm import tqdm
 
-        with tqdm(desc=label, total=sum(map(len, items)), unit="fit", delay=1, leave=False, file=sys.stderr) as bar:
+        with tqdm(
+            desc=label.replace("_", " "), total=sum(map(len, items)), unit="fit", delay=1, leave=False, file=sys.stderr
+        ) as bar:
             for item, result in zip(items, results, strict=True):
                 bar.update(len(item))
                 yield result

@@ -32,7 +32,7 @@ def test_a_perfect_subgroup_does_not_swamp_the_comparison(kind):
 
 def test_one_risk_for_all_is_as_far_from_the_curve_as_from_the_observed_risk():
     rows = by_name(score("survival", EXTERNAL.assign(risk=0.3)), "measures")
-    assert_estimates(rows, {"c": 0.5, "ici": from_r("scores")["survival"]["null_risk"] - 0.3})
+    assert_estimates(rows, {"c": 0.5, "ici": from_r("scores")["survival"]["observed"] - 0.3})
     assert rows["ici"].lower < rows["ici"].estimate < rows["ici"].upper
     assert rows["calibration_slope"].estimate is None
 

@@ -1,5 +1,6 @@
 """Measures, intervals and tests of fixed predictions against R. The calls are in reference/scores.R and common.R."""
 
+import math
 from functools import cache
 
 import pytest
@@ -24,11 +25,13 @@ from reportgen.results.performance import CurvePoint
 
 R = from_r("scores")
 SCORE_DIVISOR = (200 / 199) ** 0.5  # Score divides the squared influence values by n - 1
+AS_COX_MODEL = {"prediction": None, "equation": "log(-log(1 - risk))", "baseline_survival": math.exp(-1)}
 
 
 @cache
-def scored(kind):
-    return score(kind)
+def scored(kind, **settings):
+    """R's survival values are those of a model with proportional hazards, which a column of risks is not."""
+    return score(kind, **settings | (AS_COX_MODEL if kind == "survival" else {}))
 
 
 @cache
@@ -90,7 +93,8 @@ def test_paired_differences_at_the_horizon_equal_score(kind, name):
 
 @pytest.mark.parametrize("kind", ONE_CAUSE)
 def test_errors_by_subject_equal_the_cluster_sandwich(kind):
-    rows, expected = by_name(score(kind, id="patient"), "measures"), R[kind]["clustered_se"]
+    rows = by_name(scored(kind, id="patient"), "measures")
+    expected = R[kind]["clustered_se"]
     assert {name: rows[name].se for name in expected} == close(expected)
 
 

@@ -1,5 +1,6 @@
 """The batched path, which the public interface does not show: learners and evaluations for the invented samples."""
 
+from dataclasses import replace
 from unittest.mock import Mock, patch
 
 import numpy as np
@@ -19,14 +20,15 @@ TYPES = {
 
 
 def evaluation(kind, data, predictions, weights=None):
-    """The rows must be in order of time, as they are in the files."""
+    """The rows must be in order of time, as they are in the files. Survival risks have proportional hazards."""
     y = data[OUTCOMES[kind]["column"]].to_numpy()
     if "time" in OUTCOMES[kind]:
         years = data.years.to_numpy()
         response = SurvivalResponse(((y == 1) & (years <= HORIZON)) * 1.0, years, y, HORIZON, 1 + (kind == "competing"))
     else:
         response = (BinaryResponse if kind == "binary" else Response)(y * 1.0)
-    plain = TYPES[kind].evaluation(response, TYPES[kind].link.from_value(np.atleast_2d(np.asarray(predictions, float))))
+    risks = TYPES[kind].link.from_value(np.atleast_2d(np.asarray(predictions, float)))
+    plain = TYPES[kind].evaluation(response, replace(risks, linear=kind == "survival"))
     return plain if weights is None else plain.reweighted(np.atleast_2d(np.asarray(weights, float)))
 
 
