@@ -14,6 +14,8 @@ def tidy(text: str) -> str:
 
 def level_key(text: str) -> str:
     """Equal for spellings that differ only by Unicode form, white space or letter case."""
+    if text.isascii() and text.isprintable():  # the same, faster
+        return " ".join(text.lower().split())
     return unicodedata.normalize("NFC", tidy(text).casefold())
 
 

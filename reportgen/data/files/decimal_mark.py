@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.data.files.faults import Place
-from reportgen.data.files.numerals import marks_in_sample, parse_numbers, reads_either_way, shown_mark
+from reportgen.data.files.numerals import has_marks, marks_in_sample, parse_numbers, reads_either_way, shown_mark
 from reportgen.data.files.raw import RawColumn, RawTable
 from reportgen.errors import setting
 from reportgen.spelling import tidy
@@ -39,8 +39,8 @@ class DecimalMark:
 
     def _parse(self, texts: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
         none = np.zeros(len(texts), dtype=bool)
-        if self.given:
-            return parse_numbers(texts, self.given), none
+        if self.given or not has_marks(texts):
+            return parse_numbers(texts, self.given or "."), none
         if mark := shown_mark(texts):
             numbers = parse_numbers(texts, mark)
             if not _jumps(numbers):

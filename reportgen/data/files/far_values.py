@@ -93,13 +93,12 @@ def _refusal(codes: list[float], numbers: np.ndarray, labels: Mapping[float, str
 
 def _outlier_notes(numbers: np.ndarray, place: Place) -> list[Note]:
     """A note on the lowest or the highest value, if it is rare and far from all others."""
-    filled = np.count_nonzero(~np.isnan(numbers))
     lowest, highest = extremes(numbers)
     inner_low, inner_high = extremes(numbers[(numbers > lowest) & (numbers < highest)])
     for value, low, high in ((highest, lowest, inner_high), (lowest, inner_low, highest)):
         if not is_far(value, low, high):
             continue
         rows = place.rows[numbers == value]
-        if filled > _OTHERS_PER_OUTLIER * len(rows):
+        if np.count_nonzero(~np.isnan(numbers)) > _OTHERS_PER_OUTLIER * len(rows):
             return [Note("outlier", {"file": place.file, "column": place.column, "rows": rows[:4].tolist()})]
     return []

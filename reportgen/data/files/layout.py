@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import compress
 
 from reportgen.data.files.header import SEARCHED_ROWS, locate
 from reportgen.data.files.raw import Cells, as_texts, cell_text
@@ -73,7 +73,7 @@ def cells_at(rows: Sequence[GridRow], position: int) -> Cells:
 
 
 def _caption_columns(rows: Sequence[Cells]) -> list[int]:
-    texts = [cell for cell in set(chain.from_iterable(rows)) if isinstance(cell, str)]
+    texts = list({cell for cells in rows for cell in cells if isinstance(cell, str)})
     captions = set(compress(texts, reads_as_total(as_texts(texts))))
     if not captions:
         return []

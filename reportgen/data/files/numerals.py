@@ -64,6 +64,10 @@ def _marked(texts: pa.ChunkedArray) -> Iterator[pa.ChunkedArray]:
             yield marked
 
 
+def has_marks(texts: pa.ChunkedArray) -> bool:
+    return next(_marked(texts), None) is not None
+
+
 def shown_mark(texts: pa.ChunkedArray) -> str | None:
     """The decimal mark of the first numbers that can be read in only one way."""
     for marked in _marked(texts):
@@ -86,6 +90,4 @@ def marks_in_sample(rows: Sequence[Cells]) -> set[str]:
 
 def reads_either_way(texts: pa.ChunkedArray) -> np.ndarray:
     """Which texts are like 1.234 or 1,234."""
-    if next(_marked(texts), None) is None:
-        return np.zeros(len(texts), dtype=bool)
     return pc.match_substring_regex(texts, _EITHER_WAY).fill_null(False).to_numpy()

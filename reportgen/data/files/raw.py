@@ -79,14 +79,14 @@ def cell_text(cell: object) -> str:
     """A cell of any type as its user would write it."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     if isinstance(cell, bool | np.bool_):
         return str(cell).lower()
-    if isinstance(cell, float):
-        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell)

@@ -114,10 +114,15 @@ def _summarises(value: float, terms: np.ndarray, or_median: bool) -> bool:
     terms = terms[~np.isnan(terms)]
     if not len(terms):
         return False
-    averages = [_sum(terms) / len(terms)]
-    if or_median:
-        averages.append(float(np.median(terms)))
-    return any(abs(each - value) <= 0.01 * abs(value) or value in (round(each, 1), round(each, 2)) for each in averages)
+    if _rounds_to(_sum(terms) / len(terms), value):
+        return True
+    return or_median and _rounds_to(float(np.median(terms)), value)
+
+
+def _rounds_to(average: float, value: float) -> bool:
+    if abs(average - value) <= _ROUNDED * abs(value):
+        return True
+    return value != 0 and value in (round(average, 1), round(average, 2))
 
 
 def _labels_are_borne_out(table: _Figures, marked: np.ndarray) -> bool:
@@ -148,7 +153,9 @@ def _is_labelled_total(table: _Figures, row: int, run: Run) -> bool:
     far = [column for column in columns if _count(column[run]) >= _FEWEST_TERMS and _dwarfs(column[row], column[run])]
     if 2 * len(far) > len(columns) and table.levels_allow(row, run):
         return True
-    return table.sums_up(row, run, or_median=True)
+    # An ordinary row often equals the median of a yes/no column and of one more.
+    varied = [column for column in columns if len(np.unique(column[run][:100])) > _FEWEST_TERMS]
+    return table.sums_up(row, run, or_median=len(varied) > 1)
 
 
 def _dwarfs(value: float, terms: np.ndarray) -> bool:

@@ -79,7 +79,8 @@ class _SheetBody:
 
     def column(self, position: int, place: Place) -> RawColumn:
         on_sheet = self._first_column + position
-        self._refuse_unsaved(on_sheet, place)
+        if on_sheet in self._marks.unsaved:
+            self._refuse_unsaved(on_sheet, place)
         origins = self._origins(on_sheet, place)
         rows = self._rows if origins is None else [self._rows[at] for at in origins]
         column = from_cells(cells_at(rows, position))
@@ -88,7 +89,7 @@ class _SheetBody:
         return replace(column, percent=np.isin([row.number for row in rows], self._marks.percent[on_sheet]))
 
     def _refuse_unsaved(self, on_sheet: int, place: Place) -> None:
-        unsaved = np.array(self._marks.unsaved.get(on_sheet, []))
+        unsaved = np.array(self._marks.unsaved[on_sheet])
         if self._rows:  # else they are all that the table has
             unsaved = unsaved[np.isin(unsaved, self.numbers)]
         if len(unsaved):

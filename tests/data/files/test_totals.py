@@ -106,3 +106,9 @@ def test_sums_that_come_by_chance_are_data(repeats):
         frame = pd.DataFrame({"nodes": random.poisson(0.7, size), "died": random.integers(0, 2, size)})
         frame = frame.loc[frame.index.repeat(repeats)]
         assert len(read_frame(frame, "the data", Request(required=list(frame))).frame) == len(frame)
+
+
+def test_an_average_patient_with_a_total_hip_is_data(csv):
+    rows = [["", age, int(age % 3 == 0)] for age in range(40, 81)]
+    rows[21] = ["total hip", 60, 0]
+    assert len(read(csv(csv_text([["remark", "age", "died"], *rows])), ["age", "died"]).frame) == len(rows)
