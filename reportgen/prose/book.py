@@ -15,7 +15,8 @@ from reportgen.study.inputs import read_bytes
 
 FOLDER = "prose"
 _BY_OUTCOME = "outcomes"  # its files apply only to the types of outcome that name them
-_MEASURE_KEY = re.compile(r"measures\.\w+\.(label|meaning|short|reading)")
+# A house may add these, since any measure can have them and any work can be cited.
+_OPEN_KEY = re.compile(r"measures\.\w+\.(label|meaning|short|reading|note)|sources\.\w+\.(work|journal|issue)")
 _LINE_BREAKS = re.compile(r"[ \t]*\r?\n[ \t\r\n]*")
 
 
@@ -54,7 +55,7 @@ def house_book(templates: Path | None) -> Book:
     book = _read(templates / FOLDER, house=True)
     known = {key for key, _ in built_in().items()}
     for key, sentence in book.items():
-        if key not in known and not _MEASURE_KEY.fullmatch(key):
+        if key not in known and not _OPEN_KEY.fullmatch(key):
             raise InputError(
                 f'"{sentence.house_file}" rewords "{key}", but no sentence has that key{nearest(key, known)}: '
                 "correct it or take it out."

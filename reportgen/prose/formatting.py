@@ -9,6 +9,8 @@ from reportgen.results.performance import Benefit, Estimate
 from reportgen.results.tables import Results
 
 ABSENT = "–"
+EQUATION_FIGURES = 5
+_EXACT_DIGITS = 16  # of a float
 _SAMPLE_NAMES = {
     "development": "Development",
     "apparent": "Apparent",
@@ -64,6 +66,19 @@ def with_interval(row: Estimate, digits: int | None) -> str:
     return number(row.estimate, digits_for(row, digits)) + (f" ({limits})" if limits else "")
 
 
+def significant(value: float, figures: int = EQUATION_FIGURES) -> str:
+    """Without separators or trailing zeros, to be typed into a program."""
+    whole_digits = len(f"{abs(value):.0f}")
+    if whole_digits < _EXACT_DIGITS:
+        figures = max(figures, whole_digits)
+    return f"{value:z.{figures}g}".replace("-", "−")
+
+
+def signed(value: float, figures: int = EQUATION_FIGURES) -> str:
+    """'+ 1.5' or '− 1.5', as a term of a sum."""
+    return f"{'−' if value < 0 else '+'}\xa0{significant(abs(value), figures)}"
+
+
 def percent(share: float | None, digits: int = 0) -> str:
     return ABSENT if share is None else number(100 * share, digits) + "%"
 
@@ -72,7 +87,9 @@ def p_value(value: float | None) -> str:
     """'0.045' or '< 0.001'."""
     if value is None:
         return ABSENT
-    return "< 0.001" if value < 0.001 else f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
+    if value < 0.001:
+        return "< 0.001"
+    return f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
 
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:

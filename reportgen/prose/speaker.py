@@ -1,24 +1,29 @@
 """Fill in sentences. A value always stays text: it is never read as a template or as markup."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, pass_context
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, pass_context
 from jinja2.nativetypes import NativeCodeGenerator
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listing, nearest
 from reportgen.prose import formatting
-from reportgen.prose.book import built_in, house_book
+from reportgen.prose.book import Sentence, built_in, house_book
 from reportgen.prose.text import Cite, Code, Emphasis, Ref, Span, Strong, capital, joined, unstyled
-from reportgen.results.performance import Estimate
+from reportgen.results.performance import Estimate, HypothesisTest
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT, INTERNAL
 
 _DEFAULT_MODEL_NAME = "model"
+_TIME_UNIT = re.compile(r"(?<![a-z])(year|month|week|day|hour)s(?![a-z])")
+_MOST_NAMED_PLACES = 3
+_LONGEST_PLACES = 70  # characters
+_IN_EVERY_SENTENCE = {"outcome", "study", "several_models", "first_model", "horizon"}
 
 
 class Speaker:
@@ -41,10 +46,7 @@ class Speaker:
         except Exception as error:
             if sentence.house_file is None or isinstance(error, InputError):
                 raise
-            raise InputError(
-                f'The sentence "{key}" in "{sentence.house_file}" failed: {str(error).rstrip(".")}; correct it, or '
-                "remove it to use the built-in one."
-            ) from error
+            raise _refusal(key, sentence, str(error)) from error
 
     def plain(self, key: str, /, **values: object) -> str:
         """For a heading, a cell or a figure, which take no styling."""
@@ -52,12 +54,23 @@ class Speaker:
 
 
 class Prose(Speaker):
-    """The words of one report. Every sentence can use `outcome`, `study` and the filters below."""
+    """The words of one report. Every sentence can use the values set here, and the filters below."""
 
     def __init__(self, results: Results, templates: Path | None = None) -> None:
         super().__init__(templates, results.outcome.traits.wording)
         self.results = results
         self._known |= {"outcome": results.outcome, "study": results.study}
+        self._known["several_models"] = len(results.own_models) > 1
+        self._known["first_model"] = self.model_name(results.study.model[0].name)
+        self._known["horizon"] = self._horizon()
+
+    def _horizon(self) -> str:
+        """'5 years' where the label of the time column names one unit, else 'time 5'."""
+        outcome = self.results.outcome
+        if outcome.time is None or outcome.horizon is None:
+            return ""
+        units = _TIME_UNIT.findall(self.column(outcome.time).lower())
+        return self.plain("names.horizon", time=f"{outcome.horizon:g}", unit=units[0] if len(units) == 1 else None)
 
     def _or_else(self, key: str, default: str) -> str:
         return self.plain(key) if self.has(key) else default
@@ -81,6 +94,19 @@ class Prose(Speaker):
         key = f"names.place.{sample}"
         return self.plain(key if self.has(key) else "names.place_external", sample=sample)
 
+    def where(self, samples: Sequence[str]) -> str:
+        """'in Hungary and Basel', or 'after correction for optimism'. Many or long names are only counted."""
+        if len(samples) == 1:
+            return self.place(samples[0])
+        names = unstyled(self.words(samples))
+        if len(samples) <= _MOST_NAMED_PLACES and len(names) < _LONGEST_PLACES:
+            return self.plain("names.named_places", names=names)
+        return self.plain("names.counted_places", number=len(samples))
+
+    def data_name(self, sample: str) -> str:
+        """'the development data' or 'Hungary'."""
+        return self._or_else(f"names.data.{sample}", sample)
+
     def model_name(self, name: str) -> str:
         """'model core'; the one that kept the default name is 'the main model'."""
         return self.plain("names.main_model" if name == _DEFAULT_MODEL_NAME else "names.named_model", name=name)
@@ -89,15 +115,26 @@ class Prose(Speaker):
         """As `model_name`, but 'the model' where the study has only one."""
         return self.plain("names.only_model") if len(self.results.own_models) == 1 else self.model_name(name)
 
+    def subjects(self, names: Sequence[str]) -> str:
+        """As `subject`, or 'models core and small'."""
+        if len(names) == 1 or _DEFAULT_MODEL_NAME in names:
+            return unstyled(self.words(map(self.subject, names)))
+        return self.plain("names.named_models", names=self.words(names))
+
     def column(self, column: str) -> str:
         return formatting.column_label(self.results, column)
 
     def term(self, term: str) -> str:
         return formatting.term_label(self.results, term)
 
-    def label(self, measure: str) -> str:
-        """Of a measure, at the head of a row."""
-        return self._or_else(f"measures.{measure}.label", self.results.definition(measure).label)
+    def label(self, measure: str, at: float | None = None) -> str:
+        """Of a measure, at the head of a row; `at` is its cut-off."""
+        label = self._or_else(f"measures.{measure}.label", self.results.definition(measure).label)
+        return label if at is None else self.plain("names.at_cutoff", label=label, cutoff=formatting.cutoff(at))
+
+    def reading(self, measure: str) -> str:
+        """How to read a measure, in a few words; or nothing."""
+        return self._or_else(f"measures.{measure}.reading", "")
 
     def meaning(self, measure: str) -> str:
         return self._or_else(f"measures.{measure}.meaning", self.results.definition(measure).meaning)
@@ -113,6 +150,72 @@ class Prose(Speaker):
             row = Estimate(model="", sample="", **row)
         digits = formatting.digits_for(row, self.results.definition(row.name).digits)
         return self.plain("names.quoted", row=row, digits=digits)
+
+    def span(self, lower: str, upper: str) -> str:
+        """'0.50 to 0.98', from numbers that are already text."""
+        return self.plain("names.range", lower=lower, upper=upper)
+
+    def limits(self, lower: float | None, upper: float | None, digits: int | None) -> str:
+        """'0.50 to 0.98', or nothing."""
+        if lower is None or upper is None:
+            return ""
+        return self.span(formatting.number(lower, digits), formatting.number(upper, digits))
+
+    def thresholds(self, lower: float, upper: float) -> str:
+        """'5% to 20%', or '5%' where the two are one."""
+        ends = formatting.threshold(lower), formatting.threshold(upper)
+        return ends[0] if ends[0] == ends[1] else self.span(*ends)
+
+    def bracketed(self, estimate: str, interval: str) -> str:
+        return self.plain("names.with_interval", estimate=estimate, interval=interval) if interval else estimate
+
+    def with_interval(self, row: Estimate) -> str:
+        """'0.74 (0.50 to 0.98)'."""
+        digits = formatting.digits_for(row, self.results.definition(row.name).digits)
+        return self.bracketed(formatting.number(row.estimate, digits), self.limits(row.lower, row.upper, digits))
+
+    def statistic_name(self, test: HypothesisTest) -> str:
+        return self.plain(f"names.statistic.{test.distribution}")
+
+    def stated(self, test: HypothesisTest) -> str:
+        """'χ² = 3.20 on 2 df, p = 0.20', with spaces that keep each value beside its name."""
+        chance = formatting.p_value(test.p_value)
+        relation = chance if chance.startswith("<") else f"= {chance}"
+        return self.plain(
+            "names.test",
+            statistic=self.statistic_name(test),
+            value=formatting.number(test.statistic, 2),
+            df=f"{test.df:g}" if test.df else "",
+            has_denominator=test.distribution == "F",
+            p=relation.replace(" ", "\xa0"),
+        )
+
+
+def check_rewording(templates: Path | None) -> None:
+    """Refuse a house's faulty TOML, key, Jinja or name of a value. It needs no results, so it can come first."""
+    for key, sentence in house_book(templates).items():
+        try:
+            _compiled(sentence.source)
+        except (TemplateSyntaxError, RecursionError) as error:
+            raise _refusal(key, sentence, str(error)) from None
+        if key.startswith("findings."):
+            continue  # it may use any of the finding's values
+        originals = (original for each, original in built_in().items() if each == key)
+        offered = _IN_EVERY_SENTENCE.union(*map(_values_in, originals))
+        for name in sorted(_values_in(sentence) - offered):
+            cause = f'it has no value "{name}"{nearest(name, offered)}, only {listing(sorted(offered), most=20)}'
+            raise _refusal(key, sentence, cause)
+
+
+def _values_in(sentence: Sentence) -> set[str]:
+    return meta.find_undeclared_variables(_ENVIRONMENT.parse(sentence.source))
+
+
+def _refusal(key: str, sentence: Sentence, cause: str) -> InputError:
+    return InputError(
+        f'The sentence "{key}" in "{sentence.house_file}" failed: {cause.rstrip(".")}; correct it, or remove it to '
+        "use the built-in one."
+    )
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -131,14 +234,14 @@ def _of_prose(method: Callable[..., object]) -> Callable[..., object]:
 
 
 _NAMING = (Prose.words, Prose.sample_name, Prose.place, Prose.model_name, Prose.subject, Prose.column, Prose.term)
-_MEASURES = (Prose.label, Prose.meaning, Prose.short, Prose.quoted)
+_MEASURES = (Prose.label, Prose.meaning, Prose.short, Prose.quoted, Prose.stated)
 _NUMBERS = (formatting.number, formatting.percent, formatting.count, formatting.p_value, formatting.threshold)
 
 _ENVIRONMENT = _Sandbox(undefined=StrictUndefined, optimized=False)
 _ENVIRONMENT.globals |= {"say": _of_prose(Prose.say), "ref": Ref, "cite": lambda *keys: Cite(keys)}
 _ENVIRONMENT.filters |= {
     **{method.__name__: _of_prose(method) for method in (*_NAMING, *_MEASURES)},
-    **{function.__name__: function for function in (*_NUMBERS, formatting.cutoff, capital)},
+    **{function.__name__: function for function in (*_NUMBERS, formatting.cutoff, formatting.significant, capital)},
     "joined": joined,
     "in_quotes": lambda name: f'"{name}"',
     "strong": lambda text: Strong(unstyled(text)),

@@ -238,6 +238,27 @@ def flatten(parts: tuple[Block | Section, ...]) -> Iterator[Block]:
             yield part
 
 
+def texts(block: Block) -> Iterator[Text]:
+    """The texts of a block that can hold a reference or a citation."""
+    match block:
+        case Paragraph():
+            yield block.text
+        case Items():
+            yield from (item.text for item in block.items)
+        case Facts():
+            yield from (value for _, value in block.pairs)
+        case Figure():
+            yield block.caption
+        case Equation():
+            yield from block.lines
+        case Table():
+            yield block.caption
+            for row in block.rows:
+                if not isinstance(row, RowGroup):
+                    yield from (cell for cell in row if not isinstance(cell, Number))
+            yield from block.notes
+
+
 def _section_numbers(
     sections: tuple[Section, ...], kind: LabelKind, numeral: Callable[[int], str]
 ) -> Iterator[tuple[str, LabelKind, str]]:

@@ -35,6 +35,10 @@ def check_outputs(
     output.check_targets(paths, inputs.paths(study), others)
     if export:
         output.check_export(export)
+    if templates := inputs.templates(study):
+        from reportgen.prose.speaker import check_rewording
+
+        check_rewording(templates)
     suffixes = {path.suffix.lower() for path in paths}
     if suffixes - {".json"} and study.style != Style():
         from reportgen.report.writers.house import load_house
@@ -75,11 +79,12 @@ class Report:
         """By default, of the first model and the evidence that page one leads with."""
         from reportgen.report.figures import draw
 
-        return draw(self.results, name, model, sample)
+        return draw(self.results, name, model, sample, self._templates)
 
     def save(self, *paths: str | os.PathLike[str], export: str | os.PathLike[str] | None = None) -> None:
         """The suffix picks the format: .html, .pdf, .docx or .json. `export` is a folder for a journal's package."""
-        targets, folder = [Path(path) for path in paths], None if export is None else Path(export)
+        targets = [Path(path) for path in paths]
+        folder = None if export is None else Path(export)
         check_outputs(self.study, self.inputs, targets, folder)
         output.write_all(self.files(targets, folder))
 
@@ -93,11 +98,15 @@ class Report:
             files |= package
         return files
 
+    @property
+    def _templates(self) -> Path | None:
+        return self.inputs.templates(self.study)
+
     @cached
     def _document(self) -> Document:
         from reportgen.report.sections import build_document
 
-        return build_document(self.results)
+        return build_document(self.results, self._templates)
 
     def _render(self, suffix: str) -> bytes:
         if suffix == ".json":
@@ -107,7 +116,7 @@ class Report:
     def __repr__(self) -> str:
         from reportgen.report.terminal import summary
 
-        return summary(self.results)
+        return summary(self.results, self._templates)
 
     def _repr_html_(self) -> str:
         """In a frame, so that the report's style and the notebook's leave each other alone."""

@@ -1,13 +1,23 @@
 """The headline table and the findings, as plain text."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from reportgen.prose.formatting import ABSENT, count, sample_name, with_interval
+from reportgen.prose.formatting import ABSENT
 from reportgen.report.leading import leading_findings
+from reportgen.results.models import ModelSummary
 from reportgen.results.tables import Results
 
+if TYPE_CHECKING:
+    from reportgen.prose.speaker import Prose
+
 _WIDTH = 100
+_LEAST_INDENT = 9
+_ALWAYS_PRINTED = "doubtful_input"  # the code of a finding
 
 
 def printable(text: str) -> str:
@@ -15,56 +25,45 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
 
 
-def summary(results: Results) -> str:
-    parts = (
-        _samples(results),
-        *(_table(results, model.name, model.evidence) for model in results.models if model.evidence),
-        _findings(results),
-        _criteria(results),
-    )
-    return printable("\n\n".join(filter(None, map("\n".join, parts))))
+def summary(results: Results, templates: Path | None = None) -> str:
+    """`templates` is the house's folder."""
+    from reportgen.prose.speaker import Prose  # late, so that `--help` does not load Jinja
+
+    prose = Prose(results, templates)
+    tables = [_table(prose, model) for model in results.models if model.evidence]
+    parts = ["\n".join(lines) for lines in (_samples(prose), *tables, _findings(prose), _criteria(prose))]
+    return printable("\n\n".join(filter(None, parts)))
 
 
-def _samples(results: Results) -> Iterator[str]:
-    yield from filter(None, [results.provenance.study.get("title")])
-    for each in results.samples:
-        events = "" if each.events is None else f", {count(each.events, 'event')}"
-        yield f"{sample_name(each.sample)}: {each.used:,} of {count(each.rows, 'row')} used{events}"
+def _samples(prose: Prose) -> Iterator[str]:
+    if title := prose.results.study.title:
+        yield title
+    for sample in prose.results.samples:
+        yield prose.plain("terminal.sample", sample=sample)
 
 
-def _table(results: Results, model: str, samples: tuple[str, ...]) -> Iterator[str]:
-    lines = [[f"{model} (95% intervals)", *map(sample_name, samples)]]
-    for definition in map(results.definition, results.outcome.headline):
-        rows = (results.measure(model, sample, definition.name) for sample in samples)
-        lines.append(
-            [f"  {definition.label}", *(with_interval(row, definition.digits) if row else ABSENT for row in rows)]
-        )
+def _table(prose: Prose, model: ModelSummary) -> Iterator[str]:
+    lines = [[prose.plain("terminal.model", model=model.name), *map(prose.sample_name, model.evidence)]]
+    for name in prose.results.outcome.headline:
+        rows = (prose.results.measure(model.name, sample, name) for sample in model.evidence)
+        lines.append([f"  {prose.label(name)}", *(prose.with_interval(row) if row else ABSENT for row in rows)])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return ("   ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip() for line in lines)
+    for line in lines:
+        yield "   ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
 
 
-def _findings(results: Results) -> Iterator[str]:
-    leading = leading_findings(results)
-    for finding in leading:
-        yield textwrap.fill(finding.text, _WIDTH, initial_indent=f"{finding.severity:<9}", subsequent_indent=" " * 9)
-    if (more := len(results.findings) - len(leading)) > 0:
-        yield f"{'':9}… and {more} more in the report."
+def _findings(prose: Prose) -> Iterator[str]:
+    findings = prose.results.findings
+    leading = leading_findings(prose.results)
+    shown = [each for each in findings if each in leading or each.code == _ALWAYS_PRINTED]
+    markers = [prose.plain(f"furniture.marker.{each.severity}").lower() for each in shown]
+    indent = max([_LEAST_INDENT, *(len(marker) + 2 for marker in markers)])
+    for finding, marker in zip(shown, markers, strict=True):
+        yield textwrap.fill(finding.text, _WIDTH, initial_indent=marker.ljust(indent), subsequent_indent=" " * indent)
+    if more := len(findings) - len(shown):
+        yield " " * indent + prose.plain("terminal.more", number=more)
 
 
-def _criteria(results: Results) -> Iterator[str]:
-    for each in results.criteria:
-        what = " ".join(
-            filter(
-                None,
-                [
-                    each.measure,
-                    f"at {each.at:g}" if each.at else None,
-                    each.group,
-                    each.against and f"less {each.against}",
-                ],
-            )
-        )
-        limits = " and ".join(
-            f"{word} {limit:g}" for word, limit in (("at least", each.min), ("at most", each.max)) if limit is not None
-        )
-        yield f"Criterion {each.verdict.replace('_', ' ')}: {each.model}, {sample_name(each.sample)}, {what} {limits}"
+def _criteria(prose: Prose) -> Iterator[str]:
+    for row in prose.results.criteria:
+        yield prose.plain("terminal.criterion", row=row, verdict=prose.plain(f"furniture.marker.{row.verdict}"))

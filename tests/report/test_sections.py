@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from report.studies import AWKWARD, STUDIES, document, prose, report, table
 
+from reportgen.prose.formatting import significant
 from reportgen.prose.text import Ref, spans
 from reportgen.report.document import Equation, Items, Number, Paragraph
 from reportgen.report.leading import leading_findings
 from reportgen.report.sections import build_document
 from reportgen.report.sections.checklist import ENTRIES
-from reportgen.report.sections.equations import significant
 from reportgen.results.judgements import Finding
 from reportgen.results.models import Coefficient
 from reportgen.study.about import About

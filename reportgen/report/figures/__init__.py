@@ -1,11 +1,15 @@
 """Figures: they draw what `Results` holds, and compute nothing."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
 from reportgen.errors import InputError, listing, nearest
+from reportgen.prose.speaker import Prose
+from reportgen.report.effects import stands_alone
+from reportgen.report.evidence import best_internal, uncorrected
 from reportgen.report.figures import (
     calibration,
     decision,
@@ -20,80 +24,89 @@ from reportgen.report.figures.view import View
 from reportgen.results.models import Coefficient
 from reportgen.results.performance import Group
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, CROSS_VALIDATION, INTERNAL
+from reportgen.study.validation_methods import APPARENT, INTERNAL, POOLED, method_of
 
 
 class _Plot(NamedTuple):
     draw: Callable[[View], Figure]
-    exists: Callable[[View, str], object]  # true if the view's first model has it in this sample
+    exists: Callable[[View, str], bool]  # whether the view's first model has it in this sample
+    overlays_models: bool = False
 
 
 def _has_curve(name: str) -> Callable[[View, str], bool]:
     return lambda view, sample: any(point.y is not None for point in view.curve(sample, name))
 
 
+def _has_residuals(view: View, sample: str) -> bool:
+    return bool(view.scatters(sample, "residuals"))
+
+
 def _has_effects(view: View, sample: str) -> bool:
-    return sample == APPARENT and any(map(forest.stands_alone, view.results.rows(Coefficient, model=view.model)))
+    """Coefficients belong to the rows that they were fitted to."""
+    return not method_of(sample).validates and any(map(stands_alone, view.results.rows(Coefficient, model=view.model)))
 
 
 def _has_groups(view: View, sample: str) -> bool:
-    groups = view.results.rows(Group, sample=sample)
-    return any(view.results.measure(view.model, sample, "c", None, each.group) for each in groups)
+    groups = [POOLED, *(each.group for each in view.results.rows(Group, sample=sample))]
+    return any(view.results.was_evaluated(view.model, sample, group) for group in groups)
 
 
 _PLOTS = {
     "calibration": _Plot(calibration.calibration, _has_curve("calibration")),
-    "roc": _Plot(roc.roc, _has_curve("roc")),
+    "roc": _Plot(roc.roc, _has_curve("roc"), overlays_models=True),
     "distribution": _Plot(distribution.distribution, _has_curve("distribution")),
-    "residuals": _Plot(residuals.residuals, lambda view, sample: view.scatter(sample, "residuals")),
+    "residuals": _Plot(residuals.residuals, _has_residuals),
     "coefficients": _Plot(forest.coefficients, _has_effects),
-    "decision": _Plot(decision.decision, _has_curve("decision")),
+    "decision": _Plot(decision.decision, _has_curve("decision"), overlays_models=True),
     "instability": _Plot(instability.instability, _has_curve("instability")),
     "groups": _Plot(forest.groups, _has_groups),
     "risk_groups": _Plot(risk_groups.risk_groups, _has_curve("observed_risk")),
 }
 
 
-def samples_with(results: Results, name: str, model: str) -> list[str]:
+def samples_with(prose: Prose, name: str, model: str) -> list[str]:
     """The samples in which this figure of this model can be drawn."""
-    view = View(results, [model], [])
-    judged = {row.sample for row in results.measures if row.model == model} | {APPARENT}
-    return [
-        each for each in (*INTERNAL, *results.external_samples) if each in judged and _PLOTS[name].exists(view, each)
-    ]
+    results = prose.results
+    judged = [each for each in (*INTERNAL, *results.external_samples) if results.was_evaluated(model, each)]
+    view = View(prose, [model], [])
+    return [each for each in judged if _PLOTS[name].exists(view, each)]
 
 
-def draw(results: Results, name: str, model: str | None = None, sample: str | None = None) -> Figure:
+def draw(
+    results: Results, name: str, model: str | None = None, sample: str | None = None, templates: Path | None = None
+) -> Figure:
     """By default, of the first model and its evidence. `roc` and `decision` overlay what there is to compare."""
-    models = {each.name: each for each in results.own_models}
-    first = next(iter(models)) if model is None else model
+    prose = Prose(results, templates)
+    models = [each.name for each in results.own_models]
+    first = models[0] if model is None else model
     if first not in models:
-        raise _refusal(f'There is no model "{first}"', first, list(models))
-    if name not in _PLOTS or not (possible := samples_with(results, name, first)):
-        available = [each for each in _PLOTS if samples_with(results, each, first)]
+        raise _refusal(f'There is no model "{first}"', first, models)
+    possible = samples_with(prose, name, first) if name in _PLOTS else []
+    if not possible:
+        available = [each for each in _PLOTS if samples_with(prose, each, first)]
         raise _refusal(f'Model "{first}" has no figure "{name}"', name, available)
     if sample is not None and sample not in possible:
         raise _refusal(f'Figure "{name}" of model "{first}" has no sample "{sample}"', sample, possible)
-    samples = [sample] if sample else [each for each in models[first].evidence if each in possible] or possible[:1]
-    shown = list(models) if model is None and name in ("roc", "decision") else [first]
+    evidence = [each for each in results.model(first).evidence if each in possible] or possible[:1]
+    shown = models if model is None and _PLOTS[name].overlays_models else [first]
+    view = View(prose, shown, [sample] if sample else evidence)
     if name == "roc" and sample is None:
-        shown, samples = _roc_overlay(results, shown, samples, possible)
-    return _PLOTS[name].draw(View(results, shown, samples))
+        view = _roc_overlay(view, possible)
+    return _PLOTS[name].draw(view)
 
 
-def _roc_overlay(
-    results: Results, models: list[str], evidence: list[str], possible: list[str]
-) -> tuple[list[str], list[str]]:
+def _roc_overlay(view: View, possible: Sequence[str]) -> View:
     """Development over validation; without an external sample, model over model on rows that none has seen."""
-    if results.external_samples or len(models) == 1:
-        return models[:1], over_development(results, models[0], evidence)
-    return models, [CROSS_VALIDATION if CROSS_VALIDATION in possible else possible[0]]
+    if view.results.external_samples or len(view.models) == 1:
+        return View(view.prose, [view.model], over_development(view.results, view.model, view.samples))
+    return View(view.prose, view.models, best_internal(possible))
 
 
 def over_development(results: Results, model: str, samples: Sequence[str]) -> list[str]:
-    """With the apparent ROC curve behind theirs. The bootstrap's is that curve already."""
-    behind = results.curve(model, APPARENT, "roc") and not {APPARENT, BOOTSTRAP} & set(samples)
-    return [*samples, APPARENT] if behind else [*samples]
+    """With the apparent ROC curve behind theirs. That of a correction is the apparent curve already."""
+    if results.curve(model, APPARENT, "roc") and APPARENT not in map(uncorrected, samples):
+        return [*samples, APPARENT]
+    return list(samples)
 
 
 def _refusal(fault: str, asked: str, available: list[str]) -> InputError:

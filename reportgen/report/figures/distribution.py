@@ -1,12 +1,11 @@
 """Predictions by outcome: subjects with the event upward, the others downward."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import StepPatch
 
-from reportgen.prose.formatting import sentence
+from reportgen.prose.formatting import number
 from reportgen.report.figures import panels, style
 from reportgen.report.figures.view import View, coordinates
 
@@ -15,27 +14,34 @@ _FEW_ROWS = 2000  # below which neighbouring bins are joined
 
 @style.styled
 def distribution(view: View) -> Figure:
-    figure, made = panels.sample_panels(view, above=panels.key_height(1))
+    figure, made = panels.sample_panels(view, panels.Layout(key_lines=1))
     handles = max((_draw_sample(axes, view, sample) for sample, axes in made), key=len)
     panels.top_key(figure, handles, len(handles))
     return figure
 
 
-def _draw_sample(axes: Axes, view: View, sample: str) -> list[Any]:
+def _draw_sample(axes: Axes, view: View, sample: str) -> list[StepPatch]:
     """Censored subjects are stacked beneath those without the event."""
     points = view.curve(sample, "distribution")
-    groups, x = list(dict.fromkeys(point.group for point in points)), coordinates(points, points[0].group)[0]
-    counts = coordinates(points)[1].reshape(len(groups), -1)
+    groups = list(dict.fromkeys(point.group for point in points))
+    centres = coordinates(points, groups[0]).x
+    counts = coordinates(points).y.reshape(len(groups), -1)
     joined = 2 if counts.sum() < _FEW_ROWS else 1
     counts = counts.reshape(len(groups), -1, joined).sum(axis=2)
-    edges = (np.append(x, 2 * x[-1] - x[-2]) - (x[1] - x[0]) / 2)[::joined]
-    heights = [counts[0] / max(counts[0].sum(), 1), *(-counts[1:].cumsum(axis=0) / max(counts[1:].sum(), 1))]
-    colours, handles = (view.sample_colour(sample), style.GREY, style.LIGHT_GREY), []
-    for place in np.flatnonzero(counts.sum(axis=1)):
-        label = sentence(groups[place] or "all") + f" ({counts[place].sum():,.0f})" * (len(view.samples) == 1)
-        ink: dict[str, Any] = {"fill": True, "color": colours[place], "label": label, "zorder": 2 - place / 10}
-        handles.append(axes.stairs(100 * heights[place], edges, **ink))
-    axes.set(xlabel=view.words.predicted, ylabel="Share of subjects (%)")
+    half_width = (centres[1] - centres[0]) / 2
+    edges = np.append(centres - half_width, centres[-1] + half_width)[::joined]
+    upward = counts[0] / max(counts[0].sum(), 1)
+    downward = -counts[1:].cumsum(axis=0) / max(counts[1:].sum(), 1)
+    heights = 100 * np.vstack([upward, downward])
+    colours = (view.sample_colour(sample), style.GREY, style.LIGHT_GREY)
+    handles = []
+    for place in np.flatnonzero(counts.sum(axis=1)).tolist():
+        label = view.group_name("figures.distribution.group.", groups[place] or "all")
+        if len(view.samples) == 1:
+            label = view.text("figures.distribution.counted", group=label, rows=number(counts[place].sum(), 0))
+        layer = 2 - place / 10
+        handles.append(axes.stairs(heights[place], edges, fill=True, color=colours[place], label=label, zorder=layer))
+    axes.set(xlabel=view.text("figures.predicted"), ylabel=view.text("figures.distribution.y"))
     axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):g}")
     axes.margins(x=0)
     return handles

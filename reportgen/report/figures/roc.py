@@ -1,21 +1,19 @@
 """ROC curves: one model's samples overlaid, or the models overlaid in each sample."""
 
-from typing import Any
-
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.typing import LineStyleType
 
-from reportgen.prose.formatting import cutoff, number, sample_name
+from reportgen.prose.formatting import cutoff, number
+from reportgen.report.evidence import uncorrected
 from reportgen.report.figures import panels, style
 from reportgen.report.figures.view import View, coordinates
 from reportgen.results.performance import Resampling
-from reportgen.results.samples import SampleSummary
-from reportgen.results.tables import Results
-from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, DEVELOPMENT, INTERNAL
+from reportgen.study.validation_methods import DEVELOPMENT, method_of
 
 MOST_CUTOFFS = 2
-_DOTTED = 3
+_LINE_STYLES = [each for each in style.LINE_STYLES if each != style.DOTTED]  # dots are kept for the development data
 
 
 @style.styled
@@ -24,58 +22,67 @@ def roc(view: View) -> Figure:
 
 
 def _over_samples(view: View) -> Figure:
-    figure, [axes] = panels.panels([""], view.height, shape=1, above=panels.key_height(1))
-    _frame(axes)
-    drawn = list(dict.fromkeys(APPARENT if each == BOOTSTRAP else each for each in view.samples))
+    figure, [axes] = panels.panels([""], view.height, panels.Layout(shape=1, key_lines=1))
+    _frame(axes, view)
+    drawn = list(dict.fromkeys(map(uncorrected, view.samples)))
     handles = []
     for place, sample in enumerate(drawn):
-        behind = sample == APPARENT and len(drawn) > 1
-        name = sample_name(DEVELOPMENT if sample == APPARENT and view.results.external_samples else sample)
-        label = f"{_label(view, view.model, sample, name)}, n = {_size(view.results, view.model, sample):,}"
-        colour, line_style = view.sample_colour(sample), style.pen(_DOTTED if behind else place + (place >= _DOTTED))[1]
-        handles.append(_draw(axes, view, view.model, sample, color=colour, linestyle=line_style, label=label))
-        if not behind:
+        is_behind = len(drawn) > 1 and not method_of(sample).validates
+        line_style = style.DOTTED if is_behind else _LINE_STYLES[place % len(_LINE_STYLES)]
+        line = _draw(axes, view, view.model, sample, view.sample_colour(sample), line_style)
+        line.set_label(_sample_label(view, sample))
+        handles.append(line)
+        if not is_behind:
             _mark_cutoffs(axes, view, sample)
-    if BOOTSTRAP in view.samples:
-        handles.append(panels.key_text(_label(view, view.model, BOOTSTRAP, "Corrected")))
+    for sample in view.samples:
+        if method_of(sample).corrected:
+            handles.append(panels.key_text(_label(view, view.model, sample, view.text("figures.roc.corrected"))))
     panels.corner_key(axes, handles, "lower right")
     panels.top_key(figure, _cutoff_keys(view), MOST_CUTOFFS)
     return figure
 
 
 def _over_models(view: View) -> Figure:
-    figure, made = panels.sample_panels(view, shape=1)
+    figure, made = panels.sample_panels(view, panels.Layout(shape=1))
     for sample, axes in made:
-        _frame(axes)
+        _frame(axes, view)
         handles = []
         for place, model in enumerate(view.models):
             if view.curve(sample, "roc", model):
-                ink = {"color": view.model_colour(model), "linestyle": style.pen(place).line_style}
-                handles.append(_draw(axes, view, model, sample, label=_label(view, model, sample, model), **ink))
-        size = panels.key_text(f"n = {_size(view.results, view.model, sample):,}")
-        panels.corner_key(axes, [*handles, size], "lower right")
+                line = _draw(axes, view, model, sample, view.model_colour(model), style.pen(place).line_style)
+                line.set_label(_label(view, model, sample, model))
+                handles.append(line)
+        handles.append(panels.key_text(view.text("figures.roc.size", rows=_rows(view, sample))))
+        panels.corner_key(axes, handles, "lower right")
     return figure
 
 
-def _frame(axes: Axes) -> None:
-    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 − specificity", ylabel="Sensitivity")
+def _frame(axes: Axes, view: View) -> None:
+    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=view.text("figures.roc.x"), ylabel=view.text("figures.roc.y"))
     panels.diagonal(axes, 0, 1)
 
 
-def _draw(axes: Axes, view: View, model: str, sample: str, **ink: Any) -> Line2D:
-    return axes.plot(*coordinates(view.curve(sample, "roc", model))[:2], linewidth=1.1, clip_on=False, **ink)[0]
+def _draw(axes: Axes, view: View, model: str, sample: str, colour: str, line_style: LineStyleType) -> Line2D:
+    curve = coordinates(view.curve(sample, "roc", model))
+    return axes.plot(curve.x, curve.y, color=colour, linestyle=line_style, linewidth=1.1, clip_on=False)[0]
+
+
+def _sample_label(view: View, sample: str) -> str:
+    """Beside external samples, the apparent curve is that of the development data."""
+    is_development = view.results.external_samples and not method_of(sample).validates
+    name = view.prose.sample_name(DEVELOPMENT if is_development else sample)
+    return view.text("figures.roc.sized_curve", curve=_label(view, view.model, sample, name), rows=_rows(view, sample))
 
 
 def _label(view: View, model: str, sample: str, name: str) -> str:
-    measure, short = view.words.area
-    row = view.results.measure(model, sample, measure)
-    return f"{view.short_name(name)}: {short} {number(row.estimate if row else None, 3)}"
+    row = view.results.measure(model, sample, view.results.outcome.traits.roc_area or "")
+    value = number(row.estimate if row else None, 3)
+    return view.text("figures.roc.curve", name=view.short_name(name), area=view.text("figures.roc.area"), value=value)
 
 
-def _size(results: Results, model: str, sample: str) -> int:
-    tested = results.rows(Resampling, model=model, sample=sample)
-    own = results.rows(SampleSummary, sample=DEVELOPMENT if sample in INTERNAL else sample)
-    return tested[0].rows if tested else own[0].used
+def _rows(view: View, sample: str) -> str:
+    tested = view.results.rows(Resampling, model=view.model, sample=sample)
+    return number(tested[0].rows if tested else view.results.sample(sample).used, 0)
 
 
 def _marks(view: View) -> list[tuple[float, str]]:
@@ -89,5 +96,8 @@ def _mark_cutoffs(axes: Axes, view: View, sample: str) -> None:
 
 
 def _cutoff_keys(view: View) -> list[Line2D]:
-    ink: dict[str, Any] = {"linestyle": "none", "color": style.INK, "markerfacecolor": "white"}
-    return [Line2D([], [], marker=marker, label=f"Cut-off {cutoff(risk)}", **ink) for risk, marker in _marks(view)]
+    keys = []
+    for risk, marker in _marks(view):
+        label = view.text("figures.roc.cutoff", cutoff=cutoff(risk))
+        keys.append(Line2D([], [], marker=marker, label=label, linestyle="none", color=style.INK, mfc="white"))
+    return keys

@@ -18,17 +18,33 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
+from matplotlib.typing import LineStyleType
 
 from reportgen.report.figures import fonts
 
-HALF_WIDTH, FULL_WIDTH = 82.0, 170.0  # also a journal's single and double column
+HALF_WIDTH = 82.0  # also a journal's single column
+FULL_WIDTH = 170.0
 MM_PER_INCH = 25.4
-FONT_SIZE, SMALL_FONT_SIZE = 8.5, 7.5  # points
+FONT_SIZE = 8.5  # points
+SMALL_FONT_SIZE = 7.5
+KEY_SIZE = 7.0
 
-INK, GREY, PALE_GREY, LIGHT_GREY = "#1b1f24", "#6b7280", "#9aa1ab", "#d5d9de"
+INK = "#1b1f24"
+GREY = "#6b7280"
+PALE_GREY = "#9aa1ab"
+LIGHT_GREY = "#d5d9de"
 # Okabe and Ito's colours for colour-blind readers, less their yellow, which is too faint for a line.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK)
-LINE_STYLES = ("solid", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1.2)), (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
+DASHED = (0, (4, 1.5))
+DOTTED = (0, (1, 1.2))
+LINE_STYLES: tuple[LineStyleType, ...] = (
+    "solid",
+    DASHED,
+    (0, (5, 1.2, 1, 1.2)),
+    DOTTED,
+    (0, (8, 2)),
+    (0, (4, 1, 1, 1, 1, 1)),
+)
 MARKERS = ("o", "s", "^", "D", "v")
 
 _SETTINGS: dict[Any, Any] = {
@@ -73,7 +89,7 @@ class Margins(NamedTuple):
 
 class Pen(NamedTuple):
     colour: str
-    line_style: Any
+    line_style: LineStyleType
     marker: str
 
 
@@ -109,12 +125,13 @@ def new_figure(width: float = HALF_WIDTH, height: float = 78.7) -> Figure:
     return Figure(figsize=(width / MM_PER_INCH, height / MM_PER_INCH))
 
 
-def add_axes(figure: Figure, margins: Margins = Margins(), **options: Any) -> Axes:  # noqa: B008
+def add_axes(figure: Figure, margins: Margins = Margins()) -> Axes:  # noqa: B008
     """Axes at these distances from the figure's edges."""
     width, height = figure.get_size_inches() * MM_PER_INCH
-    inner_width, inner_height = width - margins.left - margins.right, height - margins.top - margins.bottom
+    inner_width = width - margins.left - margins.right
+    inner_height = height - margins.top - margins.bottom
     box = (margins.left / width, margins.bottom / height, inner_width / width, inner_height / height)
-    return figure.add_axes(box, **options)
+    return figure.add_axes(box)
 
 
 def literal(text: str) -> str:

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from reportgen.prose.speaker import Prose
+from reportgen.report.evidence import uncorrected
 from reportgen.report.figures import style
-from reportgen.report.figures.words import Words, words_for
 from reportgen.results.performance import CurvePoint, Scatter
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import APPARENT, BOOTSTRAP
+
+Values = NDArray[np.float64]
 
 _NAME_WIDTH = 19.0
 _DEVELOPMENT_COLOUR = "#4a5360"  # beside external samples, which take the palette
@@ -18,34 +21,45 @@ _DEVELOPMENT_COLOUR = "#4a5360"  # beside external samples, which take the palet
 
 @dataclass(frozen=True)
 class View:
-    results: Results
+    prose: Prose
     models: Sequence[str]
     samples: Sequence[str]
     height: float = 66.0  # of a figure with one panel
 
     @property
+    def results(self) -> Results:
+        return self.prose.results
+
+    @property
     def model(self) -> str:
         return self.models[0]
 
-    @property
-    def words(self) -> Words:
-        return words_for(self.results)
+    def text(self, key: str, /, **values: object) -> str:
+        """A sentence, as a figure can print it."""
+        return style.literal(self.prose.plain(key, **values))
+
+    def group_name(self, prefix: str, group: str) -> str:
+        """Of a curve's group: the wording under `prefix` where there is one, or else its name."""
+        key = prefix + group.lower().replace(" ", "_")
+        return self.text(key) if self.prose.has(key) else style.literal(group)
 
     def curve(self, sample: str, name: str, model: str | None = None) -> list[CurvePoint]:
-        """The bootstrap corrects only some curves; for the others, the apparent one stands in."""
-        own = self.results.curve(model or self.model, sample, name)
-        return own or (self.results.curve(model or self.model, APPARENT, name) if sample == BOOTSTRAP else [])
+        """A correction has only some curves; for the others, the apparent one stands in."""
+        model = model or self.model
+        return self.results.curve(model, sample, name) or self.results.curve(model, uncorrected(sample), name)
 
-    def scatter(self, sample: str, name: str) -> Scatter | None:
-        places = (sample, APPARENT) if sample == BOOTSTRAP else (sample,)
-        found = (self.results.rows(Scatter, model=self.model, sample=each, name=name) for each in places)
-        return next((rows[0] for rows in found if rows), None)
+    def scatters(self, sample: str, name: str) -> list[Scatter]:
+        """One or none."""
+        found = self.results.rows(Scatter, model=self.model, name=name)
+        return [each for each in found if each.sample in (sample, uncorrected(sample))]
+
+    def scatter(self, sample: str, name: str) -> Scatter:
+        return self.scatters(sample, name)[0]
 
     def short_name(self, name: str) -> str:
         """Of a model or a sample, for a key."""
-        return style.shortened(
-            name, _NAME_WIDTH, 7, self.models if name in self.models else self.results.external_samples
-        )
+        among = self.models if name in self.models else self.results.external_samples
+        return style.shortened(name, _NAME_WIDTH, style.KEY_SIZE, among)
 
     def sample_colour(self, sample: str) -> str:
         external = self.results.external_samples
@@ -59,7 +73,15 @@ class View:
         return style.pen(max(1, len(self.results.external_samples)) + names.index(model)).colour
 
 
-def coordinates(points: Sequence[CurvePoint], group: str | None = None) -> Any:
-    """x, y, lower and upper as arrays, with NaN for None."""
+class Coordinates(NamedTuple):
+    """With NaN for None."""
+
+    x: Values
+    y: Values
+    lower: Values
+    upper: Values
+
+
+def coordinates(points: Sequence[CurvePoint], group: str | None = None) -> Coordinates:
     rows = [(each.x, each.y, each.lower, each.upper) for each in points if group in (None, each.group)]
-    return np.array(rows, float).reshape(-1, 4).T
+    return Coordinates(*np.array(rows, float).reshape(-1, 4).T)

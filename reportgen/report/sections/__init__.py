@@ -1,61 +1,109 @@
 """The report: `Results` as a `Document`. Sections word and arrange the numbers, and compute no statistic."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from reportgen.prose.formatting import column_label
-from reportgen.report.document import Document, flatten
-from reportgen.report.sections.appendices import glossary_section, provenance_section, secondary_sections
-from reportgen.report.sections.checklist import checklist_section, statement_sections
-from reportgen.report.sections.comparison import comparison_sections
-from reportgen.report.sections.conclusions import conclusions_section
-from reportgen.report.sections.data import data_section
-from reportgen.report.sections.external import external_sections
+from reportgen.errors import InputError, nearest
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Ref, spans
+from reportgen.report.document import Document, Section, texts
+from reportgen.report.outline import VALIDATION, Outline
+from reportgen.report.sections import (
+    appendices,
+    checklist,
+    comparison,
+    conclusions,
+    data,
+    external,
+    groups,
+    internal,
+    methods,
+    models,
+    sources,
+    updating,
+)
 from reportgen.report.sections.front import front
-from reportgen.report.sections.groups import group_sections
-from reportgen.report.sections.internal import internal_sections
-from reportgen.report.sections.methods import methods_section
-from reportgen.report.sections.models import models_section
-from reportgen.report.sections.prose import with_pointers
-from reportgen.report.sections.sources import references_section
-from reportgen.report.sections.updating import updating_sections
+from reportgen.report.sections.sentences import with_pointers
+from reportgen.report.words import Words
 from reportgen.results.tables import Results
 
 
-def build_document(results: Results) -> Document:
-    provenance = results.provenance
-    title, byline = (
-        provenance.study.get("title") or _default_title(results),
-        provenance.study["about"].get("authors", ""),
-    )
-    parts = (
-        data_section(results),
-        methods_section(results),
-        models_section(results),
-        *internal_sections(results),
-        *external_sections(results),
-        *group_sections(results),
-        *comparison_sections(results),
-        *updating_sections(results),
-        conclusions_section(results),
-    )
-    sections = tuple(map(with_pointers, parts))
-    before = (*secondary_sections(results), glossary_section(results), *statement_sections(results))
-    last = provenance_section(results)
-    draft = Document(
+@dataclass(frozen=True)
+class AfterTheRest:
+    """A section about the document itself. It sees the ordinary sections, and those of its kind listed before it."""
+
+    build: Callable[[Prose, Document], Iterable[Section]]
+
+
+# Every section that an outline can name. Each yields nothing where the study has nothing for it.
+SECTIONS: dict[str, Callable[[Prose], Iterable[Section]] | AfterTheRest] = {
+    "data": data.data_section,
+    "methods": methods.methods_section,
+    "model": models.models_section,
+    "internal": internal.internal_section,
+    "external": external.external_section,
+    "groups": groups.groups_section,
+    "comparison": comparison.comparison_section,
+    "updating": updating.updating_section,
+    "conclusions": conclusions.conclusions_section,
+    "secondary": appendices.secondary_section,
+    "glossary": appendices.glossary_section,
+    "statements": checklist.statements_section,
+    "provenance": appendices.provenance_section,
+    "tripod": AfterTheRest(checklist.checklist_section),
+    "references": AfterTheRest(sources.references_section),
+}
+
+
+def build_document(results: Results, templates: Path | None = None, outline: Outline = VALIDATION) -> Document:
+    """`templates` is the house's folder."""
+    prose = Prose(results, templates)
+    opening = _opening(prose)
+    wanted = {key: builder for key, builder in SECTIONS.items() if key in (*outline.sections, *outline.appendices)}
+    built: dict[str, list[Section]] = {}
+    for key, builder in wanted.items():
+        if not isinstance(builder, AfterTheRest):
+            built[key] = list(builder(prose))
+    for key, builder in wanted.items():
+        if isinstance(builder, AfterTheRest):
+            built[key] = list(builder.build(prose, _arranged(opening, outline, built)))
+    document = _arranged(opening, outline, built)
+    if templates:
+        _check_references(document)
+    return replace(document, sections=tuple(with_pointers(prose, each) for each in document.sections))
+
+
+def _opening(prose: Prose) -> Document:
+    """Page one alone."""
+    results = prose.results
+    title = results.study.title or prose.plain("front.title", is_developed=not results.models[0].fixed)
+    byline = results.study.about.authors or ""
+    words = Words(prose)
+    return Document(
         title=title,
         byline=byline,
-        date=provenance.date,
+        date=results.provenance.date,
         running_title=title,
-        run_code=provenance.run_code,
-        front=front(results, title, byline),
-        sections=sections,
-        appendices=(*before, last),
+        run_code=results.provenance.run_code,
+        kind=words.kind,
+        words=words,
+        front=front(prose, title, byline),
     )
-    checklist = checklist_section(results, draft.labels)
-    references = references_section(flatten((*sections, checklist)))
-    return replace(draft, sections=(*sections, references), appendices=(*before, checklist, last))
 
 
-def _default_title(results: Results) -> str:
-    work = "Validation" if results.models[0].fixed else "Development and validation"
-    return f"{work} of a model to predict {column_label(results, results.outcome.column)}"
+def _arranged(opening: Document, outline: Outline, built: Mapping[str, list[Section]]) -> Document:
+    def in_order(keys: Iterable[str]) -> tuple[Section, ...]:
+        return tuple(section for key in keys for section in built.get(key, ()))
+
+    return replace(opening, sections=in_order(outline.sections), appendices=in_order(outline.appendices))
+
+
+def _check_references(document: Document) -> None:
+    """A house's sentence may point to something that this report lacks."""
+    for span in (span for block in document.blocks for text in texts(block) for span in spans(text)):
+        if isinstance(span, Ref) and span.key not in document.labels:
+            raise InputError(
+                f'A sentence of the house\'s prose refers to "{span.key}", but this report has no section, table or '
+                f"figure with that key{nearest(str(span.key), document.labels)}: correct it or take it out."
+            )

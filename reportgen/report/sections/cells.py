@@ -1,29 +1,41 @@
-"""The cells and rows that tables of measures share."""
+"""The cells, rows and columns that tables share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from reportgen.prose import formatting
-from reportgen.prose.formatting import model_name, sentence
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Text, capital, unstyled
 from reportgen.report.document import Cell, Column, Number, RowGroup
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Estimate, HypothesisTest
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT
 
-Row = tuple[Cell, ...] | RowGroup
-Key = tuple[str, float | None]  # a measure, and its cut-off
-
-INTERVALS = "Brackets hold 95% confidence intervals."
-COMPLETE_CASE = "/complete-case"
+TableRow = tuple[Cell, ...] | RowGroup
+NET_BENEFIT = "net_benefit"
 
 
-def measure_cell(results: Results, row: Estimate | None, interval: bool = True) -> Cell:
+class MeasureKey(NamedTuple):
+    name: str
+    at: float | None = None  # its cut-off
+
+
+@dataclass(frozen=True)
+class TabulatedModel:
+    heading: str
+    model: ModelSummary
+    measures: list[MeasureKey]
+
+
+def measure_cell(prose: Prose, row: Estimate | None, with_interval: bool = True) -> Cell:
     """Blank where a measure was not taken; a dash where it was and does not exist."""
     if row is None:
         return ""
-    digits = results.definition(row.name).digits
-    value = formatting.number(row.estimate, formatting.digits_for(row, digits))
-    return Number(value, formatting.interval(row, digits) if interval else "")
+    digits = formatting.digits_for(row, prose.results.definition(row.name).digits)
+    interval = prose.limits(row.lower, row.upper, digits) if with_interval else ""
+    return Number(formatting.number(row.estimate, digits), interval)
 
 
 def count_cell(amount: int | None) -> Number:
@@ -38,81 +50,102 @@ def test_cells(test: HypothesisTest | None) -> tuple[Cell, Cell, Cell]:
     """The statistic, its degrees of freedom and p."""
     if test is None:
         return "", "", ""
-    return Number(formatting.number(test.statistic, 2)), Number(f"{test.df:g}") if test.df else "", p_cell(test.p_value)
+    freedom = Number(f"{test.df:g}") if test.df else ""
+    return Number(formatting.number(test.statistic, 2)), freedom, p_cell(test.p_value)
 
 
-def key_label(results: Results, key: Key) -> str:
-    name, at = key
-    return results.definition(name).label + ("" if at is None else f" at {formatting.cutoff(at)}")
+def text_column(prose: Prose, key: str) -> Column:
+    return Column(prose.plain(key), "left")
 
 
-def keys_of(results: Results, *roles: str) -> list[Key]:
-    return [(each.name, None) for role in roles for each in results.definitions if each.role == role]
+def number_columns(prose: Prose, *keys: str, spanner: str = "") -> list[Column]:
+    return [Column(prose.plain(key), spanner=spanner) for key in keys]
+
+
+def test_columns(prose: Prose, spanner: str = "") -> list[Column]:
+    return number_columns(prose, "tables.column.statistic", "tables.column.df", "tables.column.p", spanner=spanner)
+
+
+def sample_columns(prose: Prose, samples: Iterable[str], first: str = "tables.column.measure") -> tuple[Column, ...]:
+    """`first` is the key of the heading over the labels."""
+    return text_column(prose, first), *(Column(prose.sample_name(each)) for each in samples)
+
+
+def model_heading(prose: Prose, name: str) -> str:
+    """'Model core', or 'The model'."""
+    return unstyled(capital(prose.subject(name)))
+
+
+def measures_of(results: Results, *roles: str) -> list[MeasureKey]:
+    return [MeasureKey(each.name) for role in roles for each in results.definitions if each.role == role]
+
+
+def main_measures(results: Results) -> list[MeasureKey]:
+    return measures_of(results, "discrimination", "calibration", "overall")
 
 
 def chosen_cutoffs(results: Results) -> list[float]:
     """Those that the author chose, not the defaults."""
-    return list(results.outcome.cutoffs) if results.provenance.study["decision"].get("cutoffs") else []
+    return list(results.outcome.cutoffs) if results.study.decision.cutoffs else []
 
 
-def sample_columns(first: str, samples: Iterable[str]) -> tuple[Column, ...]:
-    return Column(first, "left"), *(Column(formatting.sample_name(each)) for each in samples)
-
-
-def measure_rows(results: Results, model: str, samples: Sequence[str], keys: Iterable[Key]) -> list[Row]:
-    rows = (
-        (key_label(results, key), *(measure_cell(results, results.measure(model, each, *key)) for each in samples))
-        for key in keys
-    )
+def without_blanks(rows: Iterable[tuple[Cell, ...]]) -> list[TableRow]:
+    """The rows that hold more than their label."""
     return [row for row in rows if any(row[1:])]
 
 
-def grouped(groups: Mapping[str, Sequence[Row]]) -> tuple[Row, ...]:
+def measure_row(prose: Prose, model: str, samples: Sequence[str], key: MeasureKey) -> tuple[Cell, ...]:
+    found = (prose.results.measure(model, sample, *key) for sample in samples)
+    return prose.label(*key), *(measure_cell(prose, row) for row in found)
+
+
+def measure_rows(prose: Prose, model: str, samples: Sequence[str], keys: Iterable[MeasureKey]) -> list[TableRow]:
+    return without_blanks(measure_row(prose, model, samples, key) for key in keys)
+
+
+def grouped(groups: Mapping[str, Sequence[TableRow]]) -> tuple[TableRow, ...]:
     """The groups that have rows; under their headings, unless only one was possible."""
     if len(groups) == 1:
         return tuple(*groups.values())
     return tuple(row for heading, rows in groups.items() if rows for row in (RowGroup(heading), *rows))
 
 
-def tabulated_models(results: Results, samples: Sequence[str]) -> Iterator[tuple[str, ModelSummary, list[Key]]]:
-    """Each model's heading and measures: all main ones for the first, those of page one for the others.
+def tabulated_models(prose: Prose, external: Sequence[str] = ()) -> Iterator[TabulatedModel]:
+    """All main measures for the first model; for the others, those of page one and of comparisons.
 
-    The complete-case twins follow where imputation touched these samples or the fit.
+    The complete-case twins follow where imputation touched the fit or these external samples.
     """
-    main, several = keys_of(results, "discrimination", "calibration", "overall"), len(results.own_models) > 1
-    brief = [key for key in main if key[0] in (*results.outcome.headline, "brier")]
+    results = prose.results
+    main = main_measures(results)
+    brief = [key for key in main if key.name in (*results.outcome.headline, *results.outcome.traits.compared)]
     for model in results.own_models:
-        yield (
-            sentence(model_name(model.name)) if several else "With imputation",
-            model,
-            main if model is results.models[0] else brief,
-        )
-        for twin in (
-            results.rows(ModelSummary, name=model.name + COMPLETE_CASE) if was_imputed(results, *samples) else ()
-        ):
-            yield (
-                f"{sentence(model_name(model.name))}, complete rows only" if several else "Complete rows only",
-                twin,
-                brief,
-            )
+        measures = main if model is results.models[0] else brief
+        yield TabulatedModel(prose.plain("tables.model", model=model.name), model, measures)
+        for twin in complete_case_twins(results, model, external):
+            yield TabulatedModel(prose.plain("tables.complete_rows", model=model.name), twin, brief)
 
 
-def was_imputed(results: Results, *external: str) -> bool:
+def complete_case_twins(results: Results, model: ModelSummary, external: Sequence[str] = ()) -> list[ModelSummary]:
+    """The model made from complete rows alone, where the development data or these samples had others."""
+    if not was_imputed(results, external):
+        return []
+    return results.rows(ModelSummary, role="complete_case", parent=model.name)
+
+
+def was_imputed(results: Results, external: Sequence[str] = ()) -> bool:
     """In the development data, or in one of these samples."""
     return any(each.incomplete for each in results.samples if each.sample in (DEVELOPMENT, *external))
 
 
-def measure_notes(results: Results, rows: Sequence[Row]) -> list[str]:
-    """What a reader needs beside these rows."""
-    cells = [cell for row in rows if not isinstance(row, RowGroup) for cell in row]
-    notes = {
-        INTERVALS: True,
-        "A dash marks a value that cannot be computed; the findings say why.": Number(formatting.ABSENT) in cells,
-        "ICI is the mean distance from a predicted risk to the smooth calibration curve; the E measures are centiles "
-        "of that distance. "
-        "All are above 0 even under perfect calibration.": "ICI" in cells,
-        "R² depends on how common the outcome is; c does not.": any(
-            each.label in cells for each in results.definitions if each.name == "r2_nagelkerke"
-        ),
-    }
-    return [note for note, applies in notes.items() if applies]
+def measure_notes(prose: Prose, rows: Sequence[TableRow], measures: Iterable[MeasureKey]) -> Iterator[Text]:
+    """What a reader needs beside these rows, which show these measures."""
+    yield prose.say("tables.intervals")
+    if any(Number(formatting.ABSENT) in row for row in rows if not isinstance(row, RowGroup)):
+        yield prose.say("tables.dash")
+    for name in dict.fromkeys(key.name for key in measures):
+        if prose.has(note := f"measures.{name}.note"):
+            yield prose.say(note)
+
+
+def shown_measures(tabulated: Iterable[TabulatedModel]) -> list[MeasureKey]:
+    return [key for each in tabulated for key in each.measures]

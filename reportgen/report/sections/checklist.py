@@ -3,143 +3,162 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from reportgen.prose.formatting import words
-from reportgen.prose.text import Code, Ref, Strong, Text
-from reportgen.report.document import Cell, Column, Facts, Section, Table
-from reportgen.report.sections.prose import cited, paragraph, sentences, text
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Code, Ref, Strong, Text, joined
+from reportgen.report.document import Cell, Document, Facts, Section, Table
+from reportgen.report.sections.cells import text_column
+from reportgen.report.sections.sentences import paragraph
 from reportgen.results.tables import Results
 
 PAGE_ONE = "headline"
+_OWED = ("owed", "to_finish", "no_development")  # of the statuses
 
 
 class Entry(NamedTuple):
-    number: str
-    topic: str
+    number: str  # also the key of its topic
     sections: tuple[str, ...] = ()  # the keys of what the run writes for it
     about: str = ""  # the key in which the author writes or finishes it
-    needs: str = ""  # it applies only to a study that develops a model, or that has external samples
+    needs: str = ""  # what a study must have for it to apply
 
 
 ENTRIES = (
-    Entry("1", "Title", (PAGE_ONE,), "title"),
-    Entry("2", "Abstract", (PAGE_ONE,), "abstract"),
-    Entry("3a", "Context and rationale", about="background"),
-    Entry("3b", "Target population and intended use", about="intended_use"),
-    Entry("3c", "Known health inequalities", about="inequalities"),
-    Entry("4", "Objectives", ("methods",), "objectives"),
-    Entry("5a", "Sources of data", about="data_sources"),
-    Entry("5b", "Dates of recruitment and follow-up", about="dates"),
-    Entry("6a", "Setting and centres", about="setting"),
-    Entry("6b", "Eligibility", about="eligibility"),
-    Entry("6c", "Treatments received", about="treatments"),
-    Entry("7", "Preparation and checks of the data", ("data",), "data_preparation"),
-    Entry("8a", "Definition of the outcome", about="outcome_definition"),
-    Entry("8b", "Assessors of the outcome", about="outcome_assessors"),
-    Entry("8c", "Blinding of outcome assessment", about="outcome_blinding"),
-    Entry("9a", "Choice of candidate predictors", ("model",), "predictor_choice", "fitting"),
-    Entry("9b", "Definitions of the predictors", about="predictor_definitions"),
-    Entry("9c", "Assessors of the predictors", about="predictor_assessors"),
-    Entry("10", "Sample size", ("sample-size",), "sample_size"),
-    Entry("11", "Missing data", ("methods", "missing"), "missing_data"),
-    Entry("12a", "Use and partition of the data", ("methods",), needs="fitting"),
-    Entry("12b", "Handling of the predictors", ("methods", "model"), needs="fitting"),
-    Entry("12c", "Building and internal validation", ("methods",), "model_rationale", "fitting"),
-    Entry("12d", "Methods for clusters", ("methods",), needs="clusters"),
-    Entry("12e", "Measures and plots of performance", ("methods",)),
-    Entry("12f", "Methods of updating", ("methods",), needs="updates"),
-    Entry("12g", "How predictions were calculated", ("methods", "model")),
-    Entry("13", "Class imbalance", ("methods",), "class_imbalance", "classes"),
-    Entry("14", "Fairness", ("subgroup-performance",), "fairness"),
-    Entry("15", "Model output and thresholds", ("model", "decisions"), "thresholds", "fitting"),
-    Entry("16", "Differences between settings", ("data",), "sample_differences", "external"),
-    Entry("17", "Ethical approval and consent", about="ethics"),
-    Entry("18a", "Funding", about="funding"),
-    Entry("18b", "Conflicts of interest", about="conflicts"),
-    Entry("18c", "Protocol", about="protocol"),
-    Entry("18d", "Registration", about="registration"),
-    Entry("18e", "Availability of the data", about="data_sharing"),
-    Entry("18f", "Availability of the code", ("provenance",), "code_sharing"),
-    Entry("19", "Patient and public involvement", about="patient_involvement"),
-    Entry("20a", "Flow of participants", ("data",), "participant_flow"),
-    Entry("20b", "Characteristics of participants", ("characteristics",), "participant_characteristics"),
-    Entry("20c", "Comparison of the samples", ("data",), needs="both"),
-    Entry("21", "Numbers in each analysis", ("data", "internal")),
-    Entry("22", "The full model", ("model",), "model_access", "fitting"),
-    Entry("23a", "Performance, with intervals", ("internal", "external", "groups")),
-    Entry("23b", "Differences between clusters", ("cluster-performance",), needs="clusters"),
-    Entry("24", "Results of updating", ("updating",), "updated_performance", "updating"),
-    Entry("25", "Interpretation", ("findings",), "interpretation"),
-    Entry("26", "Limitations", ("limitations",), "limitations"),
-    Entry("27a", "Poor or missing inputs in use", about="poor_inputs", needs="fitting"),
-    Entry("27b", "What users must do and know", about="user_expertise", needs="fitting"),
-    Entry("27c", "Next steps for research", about="next_steps"),
+    Entry("1", (PAGE_ONE,), "title"),
+    Entry("2", (PAGE_ONE,), "abstract"),
+    Entry("3a", about="background"),
+    Entry("3b", about="intended_use"),
+    Entry("3c", about="inequalities"),
+    Entry("4", ("methods",), "objectives"),
+    Entry("5a", about="data_sources"),
+    Entry("5b", about="dates"),
+    Entry("6a", about="setting"),
+    Entry("6b", about="eligibility"),
+    Entry("6c", about="treatments"),
+    Entry("7", ("data",), "data_preparation"),
+    Entry("8a", about="outcome_definition"),
+    Entry("8b", about="outcome_assessors"),
+    Entry("8c", about="outcome_blinding"),
+    Entry("9a", ("model",), "predictor_choice", "fitting"),
+    Entry("9b", about="predictor_definitions"),
+    Entry("9c", about="predictor_assessors"),
+    Entry("10", ("sample-size",), "sample_size"),
+    Entry("11", ("methods", "missing"), "missing_data"),
+    Entry("12a", ("methods",), needs="fitting"),
+    Entry("12b", ("methods", "model"), needs="fitting"),
+    Entry("12c", ("methods",), "model_rationale", "fitting"),
+    Entry("12d", ("methods",), needs="clusters"),
+    Entry("12e", ("methods",)),
+    Entry("12f", ("methods",), needs="updates"),
+    Entry("12g", ("methods", "model")),
+    Entry("13", ("methods",), "class_imbalance", "classes"),
+    Entry("14", ("subgroup-performance",), "fairness"),
+    Entry("15", ("model", "decisions"), "thresholds", "fitting"),
+    Entry("16", ("data",), "sample_differences", "external"),
+    Entry("17", about="ethics"),
+    Entry("18a", about="funding"),
+    Entry("18b", about="conflicts"),
+    Entry("18c", about="protocol"),
+    Entry("18d", about="registration"),
+    Entry("18e", about="data_sharing"),
+    Entry("18f", ("provenance",), "code_sharing"),
+    Entry("19", about="patient_involvement"),
+    Entry("20a", ("data",), "participant_flow"),
+    Entry("20b", ("characteristics",), "participant_characteristics"),
+    Entry("20c", ("data",), needs="both"),
+    Entry("21", ("data", "internal")),
+    Entry("22", ("model",), "model_access", "fitting"),
+    Entry("23a", ("internal", "external", "groups")),
+    Entry("23b", ("cluster-performance",), needs="clusters"),
+    Entry("24", ("updating",), "updated_performance", "updating"),
+    Entry("25", ("findings",), "interpretation"),
+    Entry("26", ("limitations",), "limitations"),
+    Entry("27a", about="poor_inputs", needs="fitting"),
+    Entry("27b", about="user_expertise", needs="fitting"),
+    Entry("27c", about="next_steps"),
 )
 
 
 def _statements(results: Results) -> dict[str, str]:
-    study = results.provenance.study
-    return {key: value for key, value in {**study["about"], "title": study.get("title", "")}.items() if value.strip()}
+    written = {"title": results.study.title, **dict(results.study.about)}
+    return {key: value for key, value in written.items() if value and value.strip()}
 
 
-def statement_sections(results: Results) -> Iterator[Section]:
-    given = _statements(results)
-    if pairs := tuple((entry.topic, given[entry.about]) for entry in ENTRIES[1:] if entry.about in given):
-        introduction = paragraph("These are printed as the authors typed them. Nothing in them has been checked.")
-        yield Section("statements", "Statements by the authors", (introduction, Facts(pairs)))
+def _is_stated(entry: Entry, given: Collection[str]) -> bool:
+    """Whether the appendix of statements answers it. The title stands on page one."""
+    return entry.about in given and entry.about != "title"
 
 
-def _absent(results: Results, keys: Collection[str]) -> dict[str, str]:
-    """For each need that the study does not meet, what to say."""
-    external, developed = bool(results.external_samples), len(results.samples) > len(results.external_samples)
-    needs = {
-        "fitting": (any(not model.fixed for model in results.own_models), "No model was developed"),
-        "clusters": ("cluster-performance" in keys, "No clusters were analysed"),
-        "classes": (results.outcome.type == "binary", "The outcome is not binary"),
-        "external": (external, "No external sample"),
-        "updates": (bool(results.updates), "No updating was tried"),
-        "updating": ("updating" in keys, "No update was made"),
-        "both": (external and developed, "Owed: no development data" if external else "No external sample"),
+def _topic(prose: Prose, entry: Entry) -> str:
+    return prose.plain(f"checklist.topic.{entry.number}")
+
+
+def statements_section(prose: Prose) -> Iterator[Section]:
+    given = _statements(prose.results)
+    if pairs := tuple((_topic(prose, entry), given[entry.about]) for entry in ENTRIES if _is_stated(entry, given)):
+        introduction = paragraph(prose.say("statements.introduction"))
+        yield Section("statements", prose.plain("statements.heading"), (introduction, Facts(pairs)))
+
+
+def _unmet_needs(results: Results, keys: Collection[str]) -> dict[str, str]:
+    """For each need that the study does not meet, the status that says so."""
+    has = {
+        "fitting": any(not model.fixed for model in results.own_models),
+        "clusters": "cluster-performance" in keys,
+        "classes": results.outcome.traits.has_classes,
+        "external": bool(results.external_samples),
+        "updates": bool(results.updates),
+        "updating": "updating" in keys,
     }
-    return {need: reason for need, (met, reason) in needs.items() if not met}
+    unmet = {need: f"no_{need}" for need, is_met in has.items() if not is_met}
+    if not results.external_samples:
+        unmet["both"] = "no_external"
+    elif len(results.samples) == len(results.external_samples):
+        unmet["both"] = "no_development"
+    return unmet
 
 
-def _status(entry: Entry, links: list[Text], given: Mapping[str, str], absent: Mapping[str, str]) -> str:
+def _status(entry: Entry, keys: Collection[str], given: Collection[str], unmet: Mapping[str, str]) -> str:
     if entry.about in given:
-        return "Authors' statement given"
-    if entry.needs in absent:
-        return absent[entry.needs]
-    return "Reported" if not entry.about else "Owed: to finish" if links else "Owed"
+        return "given"
+    if entry.needs in unmet:
+        return unmet[entry.needs]
+    if not entry.about:
+        return "reported"
+    return "to_finish" if any(key in keys for key in entry.sections) else "owed"
 
 
-def _row(entry: Entry, keys: Collection[str], given: Mapping[str, str], absent: Mapping[str, str]) -> tuple[Cell, ...]:
-    places = [key for key in entry.sections if key in keys and entry.needs not in absent]
-    places += ["statements"] if entry.about in given and entry.about != "title" else []
-    links: list[Text] = ["Page 1" if key == PAGE_ONE else Ref(key) for key in places]
-    status = _status(entry, links, given, absent)
-    owed = status.startswith("Owed")
-    where = text(*(text(", ", link) for link in links))[1:]
-    return entry.number, entry.topic, where, Strong(status) if owed else status, Code(entry.about) if owed else ""
+def _row(prose: Prose, entry: Entry, places: list[str], status: str) -> tuple[Cell, ...]:
+    links = [prose.plain("checklist.page_one") if key == PAGE_ONE else Ref(key) for key in places]
+    opening = entry.number, _topic(prose, entry), joined(links, separator=", ")
+    wording = prose.plain(f"checklist.status.{status}")
+    if status in _OWED:
+        return *opening, Strong(wording), Code(entry.about)
+    return *opening, wording, ""
 
 
-def checklist_section(results: Results, keys: Collection[str]) -> Section:
-    """`keys` are those of the document's other sections, tables and figures."""
-    given, absent = _statements(results), _absent(results, keys)
-    rows = tuple(_row(entry, keys, given, absent) for entry in ENTRIES)
-    owed = [row[0] for row in rows if isinstance(row[3], Strong)]
-    introduction = paragraph(
-        cited("The table follows the items of TRIPOD+AI, in our own words.", "tripod"),
-        "It shows where each is addressed; whether that is enough is for the authors and reviewers to judge.",
-        sentences(
-            [
-                Strong(f"Still owed by the authors: item{'s' * (len(owed) > 1)} {words(owed, len(owed))}."),
-                "The last column names the key of the study file that takes each: title at the top, the others under "
-                "[about].",
-            ]
-        )
-        if owed
-        else "Every item that applies has an entry.",
-    )
-    columns = tuple(Column(heading, "left") for heading in ("Item", "Topic", "Where", "Status", "Key"))
-    return Section(
-        "tripod", "TRIPOD+AI checklist", (introduction, Table("checklist", "TRIPOD+AI items.", columns, rows))
-    )
+def checklist_section(prose: Prose, draft: Document) -> Iterator[Section]:
+    given = _statements(prose.results)
+    unmet = _unmet_needs(prose.results, draft.labels)
+    rows = []
+    owed = []
+    for entry in ENTRIES:
+        places = [key for key in entry.sections if key in draft.labels and entry.needs not in unmet]
+        if _is_stated(entry, given) and "statements" in draft.labels:
+            places.append("statements")
+        status = _status(entry, draft.labels, given, unmet)
+        rows.append(_row(prose, entry, places, status))
+        if status in _OWED:
+            owed.append(entry.number)
+    headings = ("item", "topic", "where", "status", "key")
+    columns = tuple(text_column(prose, f"checklist.column.{heading}") for heading in headings)
+    table = Table("checklist", prose.say("checklist.caption"), columns, tuple(rows))
+    yield Section("tripod", prose.plain("checklist.heading"), (paragraph(*_introduction(prose, owed)), table))
+
+
+def _introduction(prose: Prose, owed: list[str]) -> Iterator[Text]:
+    yield prose.say("checklist.source")
+    yield prose.say("checklist.scope")
+    if owed:
+        yield Strong(prose.plain("checklist.owed", number=len(owed), items=prose.words(owed)))
+        yield prose.say("checklist.keys")
+    else:
+        yield prose.say("checklist.complete")

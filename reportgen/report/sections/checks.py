@@ -2,78 +2,57 @@
 
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import count, number, sentence, term_label
-from reportgen.prose.text import Ref, Text
+from reportgen.prose.speaker import Prose
 from reportgen.report.document import Block, Column, Table
-from reportgen.report.sections import equations, plates
-from reportgen.report.sections.cells import Row, grouped, test_cells
-from reportgen.report.sections.prose import paragraph, statistic_name, subject, text
+from reportgen.report.sections import plates
+from reportgen.report.sections.cells import TableRow, grouped, model_heading, test_cells, test_columns, text_column
+from reportgen.report.sections.equations import competing_models
+from reportgen.report.sections.sentences import paragraph, table_notes
 from reportgen.results.models import Influence
 from reportgen.results.performance import HypothesisTest
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import APPARENT
 
-_CHECKS = {
-    "linearity": ("Linearity", "Linearity: score test of adding a restricted cubic spline to a straight-line term."),
-    "proportional_hazards": (
-        "Proportional hazards",
-        "Proportional hazards: score test of a trend over Kaplan–Meier time.",
-    ),
-    "constant_variance": ("Constant variance", "Constant variance: Koenker's test against the fitted values."),
-}
+_CHECKS = ("linearity", "proportional_hazards", "constant_variance")  # names of tests
 
 
-def check_blocks(results: Results) -> Iterator[Block]:
-    groups = {}
+def checks_made(results: Results) -> list[str]:
+    return [check for check in _CHECKS if results.rows(HypothesisTest, name=check)]
+
+
+def check_blocks(prose: Prose) -> Iterator[Block]:
+    results = prose.results
+    tables = list(_table(prose))
+    said = [prose.say("checks.introduction")] if tables else []
     for model in results.own_models:
-        heading = sentence(subject(results, model))
-        groups[heading] = _check_rows(results, model.name)
-        groups |= {
-            f"{heading}, competing event {code}": _check_rows(results, name)
-            for code, name in equations.causes(results, model).items()
-        }
-    rows = grouped(groups)
-    pointer = text(Ref("checks"), " tests the assumptions.") if rows else None
-    if said := [*filter(None, [pointer]), *_influence(results)]:
+        said += [prose.say("checks.influence", row=row) for row in results.rows(Influence, model=model.name)]
+    if said:
         yield paragraph(*said)
-    if rows:
-        notes = [note for check, (_, note) in _CHECKS.items() if results.rows(HypothesisTest, name=check)]
-        columns = (
-            Column("Assumption", "left"),
-            Column("Term", "left"),
-            Column("Test", "centre"),
-            *map(Column, ("Statistic", "df", "p")),
-        )
-        caution = (
-            "A large p does not show that an assumption holds; in a large sample, a small p may reflect a slight "
-            "departure."
-        )
-        yield Table("checks", "Checks of the assumptions.", columns, rows, (" ".join([*notes, caution]),))
+    yield from tables
     if not results.models[0].fixed:
-        yield from map(plates.residual_plate, plates.views(results, "residuals", [APPARENT]))
+        yield from map(plates.residual_plate, plates.views(prose, "residuals", [APPARENT]))
 
 
-def _check_rows(results: Results, name: str) -> list[Row]:
-    return [
-        (
-            _CHECKS[test.name][0],
-            term_label(results, test.group) if test.group else "Whole model",
-            statistic_name(test),
-            *test_cells(test),
+def _table(prose: Prose) -> Iterator[Table]:
+    groups = {}
+    for model in prose.results.own_models:
+        groups[model_heading(prose, model.name)] = list(_rows(prose, model.name))
+        for event, name in competing_models(prose.results, model).items():
+            groups[prose.plain("checks.competing", model=model.name, event=event)] = list(_rows(prose, name))
+    if rows := grouped(groups):
+        columns = (
+            text_column(prose, "checks.assumption"),
+            text_column(prose, "tables.column.term"),
+            Column(prose.plain("checks.test"), "centre"),
+            *test_columns(prose),
         )
-        for check in _CHECKS
-        for test in results.rows(HypothesisTest, model=name, name=check)
-    ]
+        explained = [prose.say(f"checks.note.{check}") for check in checks_made(prose.results)]
+        notes = table_notes(*explained, prose.say("checks.caution"))
+        yield Table("checks", prose.say("checks.caption"), columns, rows, notes)
 
 
-def _influence(results: Results) -> Iterator[Text]:
-    for model in results.own_models:
-        for each in results.rows(Influence, model=model.name):
-            moved = (
-                f"{count(each.influential, 'subject')} moved some coefficient" if each.influential else "none moved any"
-            )
-            yield (
-                f"Leaving out one subject moved a coefficient of {subject(results, model)} by at most "
-                f"{number(each.largest, 2)} "
-                f"standard errors ({term_label(results, each.term)}); {moved} by over half a standard error."
-            )
+def _rows(prose: Prose, model: str) -> Iterator[TableRow]:
+    for check in _CHECKS:
+        for test in prose.results.rows(HypothesisTest, model=model, name=check):
+            term = prose.term(test.group) if test.group else prose.plain("checks.whole_model")
+            yield prose.plain(f"checks.name.{check}"), term, prose.statistic_name(test), *test_cells(test)

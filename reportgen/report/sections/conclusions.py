@@ -2,99 +2,85 @@
 
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import sentence
-from reportgen.prose.text import Strong
-from reportgen.report.document import Block, Column, Item, Items, Paragraph, Section, Subheading, Table
-from reportgen.report.sections.cells import measure_cell
-from reportgen.report.sections.describing import judged_on, observed, requirement
-from reportgen.report.sections.prose import subject
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Strong, Text
+from reportgen.report.document import Block, Item, Items, Paragraph, Section, Subheading, Table
+from reportgen.report.sections.cells import TableRow, measure_cell, model_heading, number_columns, text_column
+from reportgen.report.sections.describing import judged_estimate, judged_on, requirement
+from reportgen.results.judgements import Verdict
 from reportgen.results.tables import Results
 
 
-def conclusions_section(results: Results) -> Section:
+def conclusions_section(prose: Prose) -> Iterator[Section]:
+    limitations = Items(tuple(Item(each) for each in _limitations(prose) if each))
     parts = (
-        Section("criteria", "Acceptance criteria", tuple(_criteria(results))),
-        Section("findings", "All findings", tuple(_findings(results))),
-        Section("limitations", "Limitations", (Items(tuple(map(Item, _limitations(results)))),)),
+        Section("criteria", prose.plain("conclusions.criteria.heading"), tuple(_criteria(prose))),
+        Section("findings", prose.plain("conclusions.findings.heading"), tuple(_findings(prose))),
+        Section("limitations", prose.plain("limitations.heading"), (limitations,)),
     )
-    heading = "Criteria, findings and limitations" if results.criteria else "Findings and limitations"
-    return Section("conclusions", heading, (), tuple(part for part in parts if part.blocks))
+    heading = prose.plain("conclusions.heading", has_criteria=bool(prose.results.criteria))
+    yield Section("conclusions", heading, subsections=tuple(part for part in parts if part.blocks))
 
 
-def _criteria(results: Results) -> Iterator[Block]:
-    rows = tuple(
-        (
-            f"{place}. {requirement(results, each)}",
-            judged_on(results, each),
-            measure_cell(results, observed(each)),
-            sentence(each.on),
-            Strong(sentence(each.verdict.replace("_", " "))),
-        )
-        for place, each in enumerate(results.criteria, 1)
+def _criteria(prose: Prose) -> Iterator[Block]:
+    rows = tuple(_verdict_row(prose, place, each) for place, each in enumerate(prose.results.criteria, 1))
+    if not rows:
+        return
+    columns = (
+        text_column(prose, "conclusions.criteria.criterion"),
+        text_column(prose, "conclusions.criteria.evidence"),
+        *number_columns(prose, "conclusions.criteria.found"),
+        text_column(prose, "conclusions.criteria.judged_on"),
+        text_column(prose, "conclusions.criteria.verdict"),
     )
-    if rows:
-        columns = (
-            Column("Criterion", "left"),
-            Column("Evidence", "left"),
-            Column("Found"),
-            Column("Judged on", "left"),
-            Column("Verdict", "left"),
-        )
-        note = (
-            "Judged on the 95% interval, a criterion is met if all of it lies within the limits, not met if all of "
-            "it lies outside, "
-            "and otherwise inconclusive. The criteria are those of the study file; the report cannot show when they "
-            "were set."
-        )
-        yield Table("verdicts", "The verdict on each acceptance criterion.", columns, rows, (note,))
+    note = prose.say("conclusions.criteria.note")
+    yield Table("verdicts", prose.say("conclusions.criteria.caption"), columns, rows, (note,))
 
 
-def _findings(results: Results) -> Iterator[Block]:
+def _verdict_row(prose: Prose, place: int, verdict: Verdict) -> TableRow:
+    return (
+        f"{place}. {requirement(prose, verdict)}",
+        judged_on(prose, verdict),
+        measure_cell(prose, judged_estimate(verdict)),
+        prose.plain(f"conclusions.criteria.on.{verdict.on}"),
+        Strong(prose.plain(f"furniture.marker.{verdict.verdict}")),
+    )
+
+
+def _owners(results: Results) -> dict[str | None, str]:
+    """For each name that a finding can give, the study's own model that it belongs to."""
+    owners: dict[str | None, str] = {}
+    for model in results.models:
+        for name in (model.name, *model.competing_models.values()):
+            owners.setdefault(name, model.parent or model.name)
+    return owners
+
+
+def _findings(prose: Prose) -> Iterator[Block]:
     """By model, then those on the data."""
-    headings: dict[str | None, str] = {model.name: sentence(subject(results, model)) for model in results.own_models}
-    groups: dict[str, list[Item]] = {heading: [] for heading in (*headings.values(), "The data")}
-    for finding in results.findings:
-        groups[headings.get(finding.model and finding.model.partition("/")[0], "The data")].append(
-            Item(finding.text, finding.severity)
-        )
-    if results.findings:
-        yield Paragraph("Findings are written from the numbers by fixed rules. In each group the worst stand first.")
-    for heading, items in groups.items():
-        yield from (Subheading(heading), Items(tuple(items))) if items else ()
+    results = prose.results
+    if not results.findings:
+        return
+    yield Paragraph(prose.say("conclusions.findings.introduction"))
+    owners = _owners(results)
+    headings: dict[str | None, str] = {model.name: model_heading(prose, model.name) for model in results.own_models}
+    headings[None] = prose.plain("conclusions.findings.data")
+    for owner, heading in headings.items():
+        if findings := [each for each in results.findings if owners.get(each.model) == owner]:
+            yield Subheading(heading)
+            yield Items(tuple(Item(each.text, each.severity) for each in findings))
 
 
-def _limitations(results: Results) -> Iterator[str]:
-    data, fitted = results.provenance.study["data"], any(not model.fixed for model in results.own_models)
-    if results.external_samples:
-        yield (
-            "External validation speaks for the settings and times sampled. Performance elsewhere, or later, may "
-            "differ."
-        )
-    else:
-        yield (
-            "There was no external validation. These results speak only for subjects like those in the development "
-            "data."
-        )
-    if fitted and results.resampling:
-        yield (
-            "Internal validation repeats only the steps of this run. Choices made beforehand on the same data, such "
-            "as of predictors or their form, leave optimism that it cannot see."
-        )
+def _limitations(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    yield prose.say("limitations.external" if results.external_samples else "limitations.no_external")
+    if results.resampling:
+        yield prose.say("limitations.internal")
     if any(each.used < each.rows for each in results.samples):
-        yield (
-            "Leaving out incomplete rows biases the results if those rows differ from the rest in ways that the "
-            "model does not capture."
-        )
+        yield prose.say("limitations.left_out")
     if any(each.incomplete for each in results.samples):
-        yield (
-            "Imputation assumes that the other predictors account for a missing value, and that values will be "
-            "missing in the same way in use."
-        )
-    if results.outcome.time:
-        yield "Censoring is taken to be unrelated to risk. The measures hold at the chosen horizon only."
-    if not data["subgroups"]:
-        yield "No subgroups were examined, so the report cannot show that performance is alike across groups of people."
-    yield (
-        "The report takes the data as given. It cannot detect biased sampling, faulty measurement or a predictor "
-        "recorded after the outcome, nor show that using the model improves outcomes."
-    )
+        yield prose.say("limitations.imputed")
+    yield prose.say("limitations.outcome")
+    if not results.study.data.subgroups:
+        yield prose.say("limitations.no_subgroups")
+    yield prose.say("limitations.data")

@@ -1,181 +1,179 @@
 """What the predictions mean for decisions: cut-offs, decision curves and risk bands, on the evidence that counts."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from reportgen.prose.formatting import (
-    cutoff,
-    model_name,
-    number,
-    percent,
-    place,
-    sample_name,
-    sentence,
-    threshold,
-    threshold_range,
-    words,
-)
-from reportgen.prose.text import Ref, Text
+from reportgen.prose.formatting import cutoff, number, percent, threshold
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Text
 from reportgen.report.document import Block, Cell, Column, Number, Section, Table
+from reportgen.report.evidence import best_internal, uncorrected
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import (
-    Row,
+    NET_BENEFIT,
+    MeasureKey,
+    TableRow,
     chosen_cutoffs,
     count_cell,
     grouped,
-    keys_of,
     measure_cell,
     measure_notes,
+    measures_of,
+    model_heading,
+    number_columns,
     p_cell,
+    text_column,
+    without_blanks,
 )
-from reportgen.report.sections.prose import of_first, paragraph, subject, where
+from reportgen.report.sections.sentences import paragraph, table_notes
 from reportgen.results.performance import Band, Benefit
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import APPARENT, BOOTSTRAP, CROSS_VALIDATION, LEAVE_CLUSTER_OUT, SPLIT
+from reportgen.study.validation_methods import method_of
 
-_MOST_COLUMNS, _MOST_RANGES = 4, 3
-_OF_OTHER_MODELS = ("sensitivity", "specificity", "classification_error", "net_benefit")
+_MOST_COLUMNS = 4
+_MOST_RANGES = 3
+_OF_OTHER_MODELS = ("sensitivity", "specificity", "classification_error", NET_BENEFIT)
 
 
-def decision_sections(results: Results) -> Iterator[Section]:
-    if results.outcome.link == "identity":
+class _Place(NamedTuple):
+    sample: str
+    cutoff: float
+
+
+class _Body(NamedTuple):
+    columns: list[Column]
+    rows: tuple[TableRow, ...]
+
+
+def decisions_section(prose: Prose) -> Iterator[Section]:
+    """A subsection of the validation whose evidence counts."""
+    if not prose.results.outcome.traits.is_risk:
         return
-    samples = results.models[0].evidence
-    blocks = (*_cutoffs(results, samples), *_curves(results, samples), *_bands(results, samples))
-    if blocks:
-        yield Section("decisions", "Cut-offs and decisions", blocks)
+    samples = prose.results.models[0].evidence
+    if blocks := (*_cutoffs(prose, samples), *_curves(prose, samples), *_bands(prose, samples)):
+        yield Section("decisions", prose.plain("decisions.heading"), blocks)
 
 
-def _cell(results: Results, model: str, name: str, sample: str, at: float) -> Cell:
+def _cutoffs(prose: Prose, samples: Sequence[str]) -> Iterator[Block]:
+    results = prose.results
+    cutoffs = results.outcome.cutoffs
+    arrange = _side_by_side if len(samples) * len(cutoffs) <= _MOST_COLUMNS else _one_under_another
+    body = arrange(prose, samples)
+    if not body.rows:
+        return
+    source = prose.say("decisions.chosen" if chosen_cutoffs(results) else "decisions.defaults", number=len(cutoffs))
+    yield paragraph(prose.say("decisions.positive"), source, *_benefit(prose, samples))
+    notes = list(measure_notes(prose, body.rows, _measures(results)))
+    if method_of(samples[0]).corrected and measures_of(results, "count"):
+        notes.append(prose.say("decisions.apparent_counts"))
+    caption = prose.say("decisions.caption", cutoffs=cutoffs, where=prose.where(samples))
+    columns = (text_column(prose, "tables.column.measure"), *body.columns)
+    yield Table("classification", caption, columns, body.rows, table_notes(*notes))
+
+
+def _side_by_side(prose: Prose, samples: Sequence[str]) -> _Body:
+    places = [_Place(sample, at) for sample in samples for at in prose.results.outcome.cutoffs]
+    columns = []
+    for place in places:
+        spanner = prose.sample_name(place.sample) if len(samples) > 1 else ""
+        columns.append(Column(prose.plain("decisions.cutoff", cutoff=cutoff(place.cutoff)), spanner=spanner))
+    models = [model.name for model in prose.results.own_models]
+    return _Body(columns, grouped({model_heading(prose, model): _rows(prose, model, places) for model in models}))
+
+
+def _one_under_another(prose: Prose, samples: Sequence[str]) -> _Body:
+    groups = {}
+    for model in prose.results.own_models:
+        for at in prose.results.outcome.cutoffs:
+            heading = prose.plain("decisions.cutoff_of_model", cutoff=cutoff(at), model=model.name)
+            groups[heading] = _rows(prose, model.name, [_Place(sample, at) for sample in samples])
+    return _Body([Column(prose.sample_name(sample)) for sample in samples], grouped(groups))
+
+
+def _measures(results: Results) -> list[MeasureKey]:
+    return measures_of(results, "count", "classification")
+
+
+def _rows(prose: Prose, model: str, places: Sequence[_Place]) -> list[TableRow]:
+    names = [key.name for key in _measures(prose.results)]
+    if model != prose.results.models[0].name:
+        names = [name for name in names if name in _OF_OTHER_MODELS]
+    return without_blanks((prose.label(name), *(_cell(prose, model, name, each) for each in places)) for name in names)
+
+
+def _cell(prose: Prose, model: str, name: str, place: _Place) -> Cell:
     """Counts are never corrected for optimism."""
-    counted = sample == BOOTSTRAP and results.definition(name).role == "count"
-    return measure_cell(results, results.measure(model, APPARENT if counted else sample, name, at))
+    is_count = prose.results.definition(name).role == "count"
+    sample = uncorrected(place.sample) if is_count else place.sample
+    return measure_cell(prose, prose.results.measure(model, sample, name, place.cutoff))
 
 
-def _rows(results: Results, model: str, places: Sequence[tuple[str, float]]) -> list[Row]:
-    names = [name for name, _ in keys_of(results, "count", "classification")]
-    shown = names if model == results.models[0].name else [name for name in names if name in _OF_OTHER_MODELS]
-    rows = (
-        (results.definition(name).label, *(_cell(results, model, name, *each) for each in places)) for name in shown
-    )
-    return [row for row in rows if any(row[1:])]
-
-
-def _cutoffs(results: Results, samples: Sequence[str]) -> Iterator[Block]:
-    """Cut-offs stand side by side while they fit, and else one under another."""
-    cutoffs, models = results.outcome.cutoffs, [model.name for model in results.own_models]
-    if len(samples) * len(cutoffs) <= _MOST_COLUMNS:
-        places = [(sample, at) for sample in samples for at in cutoffs]
-        columns = [
-            Column(f"Cut-off {cutoff(at)}", spanner=sample_name(sample) * (len(samples) > 1)) for sample, at in places
-        ]
-        rows = grouped({sentence(model_name(model)): _rows(results, model, places) for model in models})
-    else:
-        columns = [Column(sample_name(sample)) for sample in samples]
-        headings = {
-            (model, at): f"Cut-off {cutoff(at)}" + f", {model_name(model)}" * (len(models) > 1)
-            for model in models
-            for at in cutoffs
-        }
-        rows = grouped(
-            {
-                heading: _rows(results, model, [(sample, at) for sample in samples])
-                for (model, at), heading in headings.items()
-            }
-        )
-    if not rows:
-        return
-    source = (
-        "The authors chose the cut-off{s}." if chosen_cutoffs(results) else "The cut-offs are defaults, not advice."
-    )
-    yield paragraph(
-        ("A risk at or above a cut-off counts as positive (", Ref("classification"), ")."),
-        source.format(s="s" * (len(cutoffs) > 1)),
-        *_ranges(results, samples),
-    )
-    notes = measure_notes(results, rows) + ["The counts are apparent, not corrected."] * (
-        samples[0] == BOOTSTRAP and bool(keys_of(results, "count"))
-    )
-    which = f" at the cut-off {cutoff(cutoffs[0])}" if len(cutoffs) == 1 else " at each cut-off"
-    yield Table(
-        "classification",
-        f"Performance{which} {where(samples)}.",
-        (Column("Measure", "left"), *columns),
-        rows,
-        (" ".join(notes),),
-    )
-
-
-def _ranges(results: Results, samples: Sequence[str]) -> Iterator[Text]:
-    model = results.models[0]
-    curves = {sample: points for sample in samples if (points := results.curve(model.name, sample, "decision"))}
+def _benefit(prose: Prose, samples: Sequence[str]) -> Iterator[Text]:
+    results = prose.results
+    model = results.models[0].name
+    curves = {sample: points for sample in samples if (points := results.curve(model, sample, "decision"))}
     if curves:
-        said = "; ".join(
-            f"{_spans(results.rows(Benefit, model=model.name, sample=each))} {place(each)}" for each in curves
-        )
+        ranges = {sample: results.rows(Benefit, model=model, sample=sample) for sample in curves}
+        found = [(prose.place(sample), _widest(prose, own)) for sample, own in ranges.items()]
         highest = max(points[-1].x for points in curves.values())
-        yield (
-            f"Of the thresholds up to {threshold(highest)}, the estimated net benefit of {subject(results, model)} is "
-            f"above that of treating all or none at {said}."
-        )
+        yield prose.say("decisions.benefit", model=model, highest=threshold(highest), found=found)
 
 
-def _spans(ranges: Sequence[Benefit]) -> str:
-    widest = sorted(ranges, key=lambda each: each.lower - each.upper)[:_MOST_RANGES]
-    return (
-        words([threshold_range(each) for each in ranges if each in widest] + ["others"] * (len(ranges) > len(widest)))
-        or "no threshold"
-    )
+def _widest(prose: Prose, ranges: Sequence[Benefit]) -> Text:
+    """In order of threshold."""
+    widest = sorted(ranges, key=lambda each: each.upper - each.lower, reverse=True)[:_MOST_RANGES]
+    widest_first = sorted(ranges, key=lambda each: each not in widest)
+    return prose.words((prose.thresholds(each.lower, each.upper) for each in widest_first), _MOST_RANGES)
 
 
-def _curves(results: Results, samples: Sequence[str]) -> list[Block]:
-    figures = [
-        (plates.decision_plate(view), view) for view in plates.views(results, "decision", samples, every_model=True)
-    ]
-    for view in plates.views(results, "distribution", samples if len(samples) == 1 else []):
-        figures.insert(0, (plates.distribution_plate(view, "distribution"), view))
+def _curves(prose: Prose, samples: Sequence[str]) -> list[Block]:
+    figures = []
+    if len(samples) == 1:
+        for view in plates.views(prose, "distribution", samples):
+            figures.append((plates.distribution_plate(view, "distribution"), view))
+    for view in plates.views(prose, "decision", samples, every_model=True):
+        figures.append((plates.decision_plate(view), view))
     return plates.arranged(figures)
 
 
-def _band_row(band: Band, whole_events: bool) -> Row:
-    label = f"{cutoff(band.lower)} to {'under ' * (band.upper < 1)}{cutoff(band.upper)}"
-    if not band.rows:
-        return label, count_cell(0)
+def _bands(prose: Prose, samples: Sequence[str]) -> Iterator[Block]:
+    """A correction has no bands, so held-out rows stand in for it."""
+    bands = prose.results.rows(Band, model=prose.results.models[0].name)
+    banded = {band.sample for band in bands}
+    shown = [each for each in samples if each in banded] or best_internal(banded)
+    if not shown:
+        return
+    groups = {
+        prose.sample_name(sample): [_band_row(prose, band) for band in bands if band.sample == sample]
+        for sample in shown
+    }
+    events = prose.plain("tables.column.events")
+    risk = prose.plain("decisions.bands.risk")
+    columns = (
+        text_column(prose, "decisions.bands.predicted_risk"),
+        *number_columns(prose, "tables.column.rows"),
+        *number_columns(prose, "decisions.bands.observed", "decisions.bands.expected", spanner=events),
+        *number_columns(prose, "decisions.bands.predicted", "decisions.bands.observed", spanner=risk),
+        *number_columns(prose, "tables.column.p"),
+    )
+    notes = table_notes(prose.say("decisions.bands.note"), prose.say("decisions.bands.outcome_note"))
+    caption = prose.say("decisions.bands.caption", where=prose.where(shown))
+    yield Table("bands", caption, columns, grouped(groups), notes)
+
+
+def _band_row(prose: Prose, band: Band) -> TableRow:
+    label = prose.plain("decisions.bands.band", lower=band.lower, upper=band.upper)
+    if not band.rows or band.expected is None:
+        return label, count_cell(band.rows)
     rate = None if band.observed is None else band.observed / band.rows
-    limits = "" if band.rate_lower is None else f"{percent(band.rate_lower, 1)} to {percent(band.rate_upper, 1)}"
-    events = (Number(number(band.observed, 0 if whole_events else 1)), Number(number(band.expected, 1)))
+    limits = "" if band.rate_lower is None else prose.span(percent(band.rate_lower, 1), percent(band.rate_upper, 1))
+    are_counted = prose.results.outcome.traits.has_classes
     return (
         label,
         count_cell(band.rows),
-        *events,
+        Number(number(band.observed, 0 if are_counted else 1)),
+        Number(number(band.expected, 1)),
         Number(percent(band.expected / band.rows, 1)),
         Number(percent(rate, 1), limits),
         p_cell(band.p_value),
     )
-
-
-def _bands(results: Results, samples: Sequence[str]) -> Iterator[Block]:
-    """The bootstrap has no bands, so held-out rows stand in for it."""
-    own = results.rows(Band, model=results.models[0].name)
-    banded = {band.sample for band in own}
-    shown = [each for each in samples if each in banded] or [
-        each for each in (CROSS_VALIDATION, LEAVE_CLUSTER_OUT, SPLIT, APPARENT) if each in banded
-    ][:1]
-    if not shown:
-        return
-    whole = results.outcome.time is None
-    rows = grouped(
-        {sample_name(sample): [_band_row(band, whole) for band in own if band.sample == sample] for sample in shown}
-    )
-    columns = (
-        Column("Predicted risk", "left"),
-        Column("Rows"),
-        *(Column(heading, spanner="Events") for heading in ("Observed", "Expected")),
-        *(Column(heading, spanner="Risk") for heading in ("Predicted", "Observed")),
-        Column("p"),
-    )
-    note = (
-        "Brackets hold Jeffreys 95% intervals. The Jeffreys test is one-sided: p is small where the predictions "
-        "understate the risk."
-    )
-    note += "" if whole else " Observed events allow for censoring."
-    yield Table("bands", sentence(f"risk bands{of_first(results)} {where(shown)}."), columns, rows, (note,))

@@ -1,81 +1,56 @@
-"""A model, the outcome and a criterion, each in a phrase."""
+"""A model and a criterion, each in a phrase."""
 
-from reportgen.prose.formatting import column_label, count, cutoff, model_name, sample_name, with_interval
+from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Code, Text
-from reportgen.report.figures.words import horizon
 from reportgen.results.judgements import Verdict
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Estimate
-from reportgen.results.tables import Results
 from reportgen.study.validation_methods import POOLED
 
-_REGRESSIONS = {"binary": "logistic regression", "continuous": "linear regression", "survival": "Cox regression"}
-_REGRESSED = ("logistic", "linear", "cox", "firth", "ridge", "lasso", "tree")
-_KINDS = {
-    "firth": "logistic regression with Firth's penalty",
-    "ridge": "ridge-penalised {regression}",
-    "lasso": "lasso-penalised {regression}",
-    "tree": "pruned decision tree",
-    "estimator": "estimator of the class",
-    "fitted_estimator": "ready-fitted estimator of the class",
-    "prediction": "set of predictions made elsewhere, in the column",
-    "equation": "published equation:",
-    "stored": "model stored in",
-}
+
+def model_phrase(prose: Prose, model: ModelSummary, is_brief: bool = False) -> Text:
+    """'a logistic regression on age + sex', or in brief 'a logistic regression on 2 predictors'."""
+    source = Code(" ".join(model.source.split()))
+    terms = prose.say("describing.predictors", number=len(model.columns)) if is_brief else source
+    key = f"describing.model.{model.method}"
+    if not prose.has(key):
+        key = "describing.model.regression"
+    return prose.say(key, model=model, source=source, terms=terms, is_brief=is_brief)
 
 
-def model_kind(results: Results, model: ModelSummary) -> str:
-    regression = "cause-specific " * bool(results.outcome.competing) + _REGRESSIONS[results.outcome.type]
-    kind = _KINDS.get(model.method, "{regression}").format(regression=regression)
-    return kind + " with backward selection" * bool(model.select)
-
-
-def model_phrase(results: Results, model: ModelSummary, longest: int | None = None) -> Text:
-    """'a logistic regression on age + sex'. A source of over `longest` characters is only counted."""
-    kind, source = model_kind(results, model), " ".join(model.source.split())
-    kind = f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
-    if longest is not None and len(source) > longest and model.method in ("equation", *_REGRESSED):
-        return f"{kind.removesuffix(':')} on {count(len(model.columns), 'predictor')}"
-    return f"{kind} " if model.fixed or model.method == "estimator" else f"{kind} on ", Code(source)
-
-
-def outcome_phrase(results: Results) -> str:
-    outcome = results.outcome
-    name = column_label(results, outcome.column)
-    if outcome.event is None:
-        return name
-    coding = f"{outcome.column} = {outcome.event}"
-    event = coding if name == outcome.column else f"{name} ({coding})"
-    if outcome.time is None:
-        return event
-    competing = (
-        f"; {outcome.column} = {' or '.join(outcome.competing)} is a competing event" if outcome.competing else ""
-    )
-    return f"{event} by {horizon(results)}{competing}"
-
-
-def requirement(results: Results, verdict: Verdict) -> str:
+def requirement(prose: Prose, verdict: Verdict) -> str:
     """'c statistic at least 0.7'."""
-    low, high = (None if each is None else f"{each:g}".replace("-", "−") for each in (verdict.min, verdict.max))
-    limits = f"from {low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
-    at = "" if verdict.at is None else f" at {cutoff(verdict.at)}"
-    less = f" less that of {verdict.against}" if verdict.against else ""
-    return f"{results.definition(verdict.measure).label}{at}{less} {limits}"
+    return prose.plain(
+        "describing.requirement",
+        measure=prose.label(verdict.measure, verdict.at),
+        against=verdict.against,
+        least=_limit(verdict.min),
+        most=_limit(verdict.max),
+    )
 
 
-def judged_on(results: Results, verdict: Verdict) -> str:
+def _limit(value: float | None) -> str:
+    return "" if value is None else f"{value:g}".replace("-", "−")
+
+
+def judged_on(prose: Prose, verdict: Verdict) -> str:
     """'Hungary, sex=male, model core'."""
-    group = "pooled over clusters" if verdict.group == POOLED else verdict.group
-    model = model_name(verdict.model) if len(results.own_models) > 1 else None
-    return ", ".join(filter(None, [sample_name(verdict.sample), group, model]))
+    names = [prose.sample_name(verdict.sample)]
+    if verdict.group == POOLED:
+        names.append(prose.plain("describing.pooled_group"))
+    elif verdict.group:
+        names.append(verdict.group)
+    if len(prose.results.own_models) > 1:
+        names.append(prose.model_name(verdict.model))
+    return ", ".join(names)
 
 
-def observed(verdict: Verdict) -> Estimate:
-    limits = {"estimate": verdict.estimate, "lower": verdict.lower, "upper": verdict.upper}
-    return Estimate(model=verdict.model, sample=verdict.sample, name=verdict.measure, **limits)  # type: ignore[arg-type]
-
-
-def verdict_line(results: Results, verdict: Verdict) -> str:
-    found = with_interval(observed(verdict), results.definition(verdict.measure).digits)
-    basis = ", judged on the estimate" * (verdict.on == "estimate")
-    return f"{requirement(results, verdict)} ({judged_on(results, verdict)}): {found}{basis}."
+def judged_estimate(verdict: Verdict) -> Estimate:
+    return Estimate(
+        model=verdict.model,
+        sample=verdict.sample,
+        name=verdict.measure,
+        estimate=verdict.estimate,
+        lower=verdict.lower,
+        upper=verdict.upper,
+    )

@@ -3,89 +3,79 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import column_label, number, percent
-from reportgen.prose.text import Code, Text
+from reportgen.prose.formatting import EQUATION_FIGURES, signed, significant
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Text
+from reportgen.report import effects
 from reportgen.report.document import Block, Equation, Paragraph
-from reportgen.report.figures.words import horizon
-from reportgen.report.sections.prose import paragraph
+from reportgen.report.sections.sentences import paragraph
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.tables import Results
 
-_FIGURES = 5
-_PRINTABLE_SURVIVAL = (0.01, 0.999)  # beyond, too many digits would be needed
+# Beyond these, a baseline survival would need too many digits.
+_LOWEST_SURVIVAL = 0.01
+_HIGHEST_SURVIVAL = 0.999
+_EXAMPLE_FIGURES = 12
 
 
-def significant(value: float, figures: int = _FIGURES) -> str:
-    """Without separators or trailing zeros, to be typed into a program."""
-    whole = len(f"{abs(value):.0f}")
-    return f"{value:z.{max(figures, whole) if whole < 16 else figures}g}".replace("-", "−")
+def competing_models(results: Results, model: ModelSummary) -> dict[str, str]:
+    """By competing event, the name on its coefficients, where it has any."""
+    return {event: name for event, name in model.competing_models.items() if results.rows(Coefficient, model=name)}
 
 
-def signed(value: float, figures: int = _FIGURES) -> str:
-    return f"{'−' if value < 0 else '+'}\xa0{significant(abs(value), figures)}"
+def is_written_out(results: Results, model: ModelSummary) -> bool:
+    """Whether the model's source is itself its equation."""
+    return model.has_equation and not results.rows(Coefficient, model=model.name)
+
+
+def equation_blocks(prose: Prose, model: ModelSummary) -> Iterator[Block]:
+    yield Paragraph(prose.say("equation.introduction"))
+    yield equation(prose, model)
+    yield from definitions(model)
+    reading = paragraph(*_reading(prose, model), *worked_example(prose, model))
+    if reading.text:
+        yield reading
+
+
+def equation(prose: Prose, model: ModelSummary) -> Equation:
+    results = prose.results
+    figures = _figures(results, model)
+    terms = model.source if is_written_out(results, model) else _sum(results, model.name, figures)
+    lines = [prose.plain("equation.sum", terms=terms)]
+    for event, name in competing_models(results, model).items():
+        lines.append(prose.plain("equation.competing_sum", event=event, terms=_sum(results, name, figures)))
+    if last := prose.plain("equation.prediction", **_baseline(model, figures)):
+        lines.append(last)
+    return Equation(tuple(lines))
 
 
 def _figures(results: Results, model: ModelSummary) -> int:
     """More where large terms cancel, as when a predictor lies far from 0."""
-    intercepts = [row.estimate for row in results.rows(Coefficient, model=model.name, term="Intercept")]
-    level, total = sum(intercepts) or model.log_baseline_hazard or 0, model.example_linear_predictor or 0
-    scale = max(abs(total), 1) if results.outcome.link == "identity" else 1
-    return _FIGURES + int(math.log10(max(abs(level) / scale, 1)))
+    intercepts = [row.estimate for row in results.rows(Coefficient, model=model.name, term=effects.INTERCEPT)]
+    constant = abs(sum(intercepts) or model.log_baseline_hazard or 0)
+    total = model.example_linear_predictor
+    if total and math.isclose(total, model.example_prediction or 0):
+        constant /= max(abs(total), 1)  # the sum is the prediction, so only its relative error matters
+    return EQUATION_FIGURES + int(math.log10(max(constant, 1)))
 
 
-def _linear_predictor(results: Results, name: str, figures: int) -> str:
-    terms = (
-        signed(row.estimate, figures) + ("" if row.term == "Intercept" else f"\xa0×\xa0{row.term}")
-        for row in results.rows(Coefficient, model=name)
-    )
-    written = " ".join(terms).removeprefix("+\xa0")
-    return "−" + written[2:] if written.startswith("−") else written or "0"
+def _sum(results: Results, name: str, figures: int) -> str:
+    terms: list[str] = []
+    for row in results.rows(Coefficient, model=name):
+        size = signed(row.estimate, figures) if terms else significant(row.estimate, figures)
+        terms.append(size if row.term == effects.INTERCEPT else f"{size}\xa0×\xa0{row.term}")
+    return " ".join(terms) or "0"
 
 
-def causes(results: Results, model: ModelSummary) -> dict[str, str]:
-    """The name of the model of each competing event, by its code."""
-    names = {code: f"{model.name}/cause={code}" for code in results.outcome.competing}
-    return {code: name for code, name in names.items() if results.rows(Coefficient, model=name)}
-
-
-def _to_prediction(results: Results, model: ModelSummary, figures: int) -> list[str]:
-    link, survival = results.outcome.link, model.baseline_survival
-    if link != "cloglog":
-        return ["risk = 1 / (1 + exp(−LP))"] if link == "logit" else []
-    risk = f"risk at {horizon(results)}"
-    if survival is not None and (
-        model.log_baseline_hazard is None or _PRINTABLE_SURVIVAL[0] < survival < _PRINTABLE_SURVIVAL[1]
-    ):
-        return [f"{risk} = 1 − S₀^exp(LP), with the baseline survival S₀ = {significant(survival, figures + 1)}"]
-    if results.outcome.competing or model.log_baseline_hazard is None:
-        return []
-    return [
-        f"{risk} = 1 − exp(−exp(LP {signed(model.log_baseline_hazard, figures)})), where the constant is the log of "
-        "the baseline cumulative hazard"
-    ]
-
-
-def equation(results: Results, model: ModelSummary) -> Equation:
-    figures, left = _figures(results, model), "prediction" if results.outcome.link == "identity" else "LP"
-    right = model.source if model.method == "equation" else _linear_predictor(results, model.name, figures)
-    others = [
-        f"LP of event {code} = {_linear_predictor(results, name, figures)}"
-        for code, name in causes(results, model).items()
-    ]
-    return Equation((f"{left} = {right}", *others, *_to_prediction(results, model, figures)))
-
-
-def equation_blocks(results: Results, model: ModelSummary) -> Iterator[Block]:
-    lead = (
-        "The whole equation is:"
-        if results.outcome.link == "identity"
-        else "The whole equation, with LP for the linear predictor, is:"
-    )
-    yield Paragraph(lead)
-    yield equation(results, model)
-    yield from definitions(model)
-    if said := [*_reading(results, model), *worked_example(results, model)]:
-        yield paragraph(*said)
+def _baseline(model: ModelSummary, figures: int) -> dict[str, str]:
+    """The baseline survival and the log of the baseline hazard, each empty if it is absent or cannot be printed."""
+    baseline = {"survival": "", "log_hazard": ""}
+    if model.log_baseline_hazard is not None:
+        baseline["log_hazard"] = signed(model.log_baseline_hazard, figures)
+    survival = model.baseline_survival
+    if survival is not None and (_LOWEST_SURVIVAL < survival < _HIGHEST_SURVIVAL or not baseline["log_hazard"]):
+        baseline["survival"] = significant(survival, figures + 1)
+    return baseline
 
 
 def definitions(model: ModelSummary) -> Iterator[Block]:
@@ -93,32 +83,27 @@ def definitions(model: ModelSummary) -> Iterator[Block]:
         yield Paragraph("\n".join(model.definitions), small=True)
 
 
-def _reading(results: Results, model: ModelSummary) -> Iterator[Text]:
-    terms = [row.term for row in results.rows(Coefficient, model=model.name)]
-    if level := next((term for term in terms if term.endswith("]") and ":" not in term), None):
-        yield "A term such as ", Code(level), " is 1 at that level and 0 otherwise."
-    if any(":" in term.partition("[")[0] or "]:" in term for term in terms):
-        yield "A colon multiplies its two sides."
-    if results.outcome.competing and terms:
-        yield (
-            "The absolute risk combines the hazards of all events over time, so it needs each baseline cumulative "
-            "hazard: ",
-            Code("results.json"),
-            " holds them with the model.",
-        )
+def _reading(prose: Prose, model: ModelSummary) -> Iterator[Text]:
+    rows = prose.results.rows(Coefficient, model=model.name)
+    if levels := [row.term for row in rows if effects.is_level(row) and not effects.is_interaction(row)]:
+        yield prose.say("equation.level", term=levels[0])
+    if any(map(effects.is_interaction, rows)):
+        yield prose.say("equation.interaction")
+    if rows:
+        yield prose.say("equation.note")
 
 
-def worked_example(results: Results, model: ModelSummary) -> Iterator[Text]:
-    if not model.example or (prediction := model.example_prediction) is None:
+def worked_example(prose: Prose, model: ModelSummary) -> Iterator[Text]:
+    if not model.example or model.example_prediction is None:
         return
-    values = "; ".join(
-        f"{column_label(results, name)}\xa0=\xa0{value if isinstance(value, str) else significant(value, 12)}"
-        for name, value in model.example.items()
+    values = "; ".join(f"{prose.column(name)}\xa0=\xa0{_as_typed(value)}" for name, value in model.example.items())
+    yield prose.say(
+        "equation.example",
+        prediction=model.example_prediction,
+        linear_predictor=model.example_linear_predictor,
+        values=values,
     )
-    if results.outcome.link == "identity":
-        result = f"a prediction of {significant(prediction)}"
-    else:
-        result = f"a risk of {percent(prediction, 1 + (prediction < 0.01))}"
-        if model.example_linear_predictor is not None:
-            result = f"LP\xa0=\xa0{number(model.example_linear_predictor, 3)} and {result}"
-    yield f"For example, an invented subject has {result} with these values: {values}."
+
+
+def _as_typed(value: str | float) -> str:
+    return value if isinstance(value, str) else significant(value, _EXAMPLE_FIGURES)

@@ -2,99 +2,104 @@
 
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import model_name, sentence
-from reportgen.prose.text import Ref
+from reportgen.prose.speaker import Prose
 from reportgen.report.document import Block, Column, Section, Table
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import (
-    Row,
+    TableRow,
     grouped,
     measure_notes,
     measure_rows,
+    model_heading,
     sample_columns,
+    shown_measures,
     tabulated_models,
     test_cells,
+    test_columns,
+    text_column,
 )
-from reportgen.report.sections.decisions import decision_sections
-from reportgen.report.sections.prose import paragraph, statistic_name, where
+from reportgen.report.sections.decisions import decisions_section
+from reportgen.report.sections.pooled import pooled_tables
+from reportgen.report.sections.sentences import paragraph, table_notes
 from reportgen.results.performance import HypothesisTest
-from reportgen.results.tables import Results
 
-_TESTS = {
-    "calibration": "Intercept 0 and slope 1",
-    "intercept": "Intercept 0, given slope 1",
-    "slope": "Slope 1, with a free intercept",
-    "spiegelhalter": "Spiegelhalter's test",
-    "c_chance": "c is 0.5",
-}
+_TESTS = ("calibration", "intercept", "slope", "spiegelhalter", "c_chance")
+_MOST_BESIDE_INTERNAL = 2  # samples
 
 
-def external_sections(results: Results) -> Iterator[Section]:
-    if not (samples := results.external_samples):
+def external_section(prose: Prose) -> Iterator[Section]:
+    samples = prose.results.external_samples
+    if not samples:
         return
-    tests = list(_tests(results))
-    models = "The model was" if len(results.own_models) == 1 else "The models were"
-    introduction = paragraph(
-        (f"{models} applied unchanged {where(samples)} (", Ref("external-performance"), ")."),
-        (Ref("tests"), " tests calibration, and discrimination against chance.") if tests else None,
-    )
-    blocks = (introduction, _performance(results), *_figures(results), *tests)
-    yield Section("external", "External validation", blocks, tuple(decision_sections(results)))
+    pooled = list(pooled_tables(prose))
+    tests = list(_tests(prose))
+    said = [prose.say("external.introduction", where=prose.where(samples))]
+    if pooled:
+        said.append(prose.say("external.pooled.introduction"))
+    if tests:
+        said.append(prose.say("external.tests.introduction"))
+    blocks = (paragraph(*said), _performance(prose), *pooled, *_figures(prose), *tests)
+    yield Section("external", prose.plain("external.heading"), blocks, tuple(decisions_section(prose)))
 
 
-def _performance(results: Results) -> Table:
+def _performance(prose: Prose) -> Table:
     """Where there is room, each model's internal estimate stands first, to show what was lost."""
-    samples, own = results.external_samples, {model.name: model for model in results.own_models}
-    compared = len(samples) <= 2 and any(model.internal_evidence for model in own.values())
-    groups = {}
-    for heading, model, keys in tabulated_models(results, samples):
-        internal = own[model.name.partition("/")[0]].internal_evidence or ""
-        if any(results.measure(model.name, sample, "c") for sample in samples):
-            groups[heading] = measure_rows(results, model.name, [internal] * compared + samples, keys)
-    rows = grouped(groups)
-    columns = sample_columns("Measure", ["Internal validation"] * compared + samples)
-    notes = (" ".join(measure_notes(results, rows)),)
-    return Table("external-performance", "Performance in external validation.", columns, rows, notes)
-
-
-def _figures(results: Results) -> list[Block]:
-    """With one sample, page one has the whole calibration plot."""
+    results = prose.results
     samples = results.external_samples
-    several = samples if len(samples) > 1 else []
-    figures = [
-        (plates.calibration_plate(view, plates.key_for("calibration", view)), view)
-        for view in plates.views(results, "calibration", several)
+    columns = list(sample_columns(prose, samples))
+    has_room = len(samples) <= _MOST_BESIDE_INTERNAL
+    with_internal = has_room and any(model.internal_evidence for model in results.own_models)
+    if with_internal:
+        columns.insert(1, Column(prose.plain("external.internal_column")))
+    tabulated = [
+        each
+        for each in tabulated_models(prose, samples)
+        if any(results.was_evaluated(each.model.name, sample) for sample in samples)
     ]
-    figures += [(plates.risk_groups_plate(view), view) for view in plates.views(results, "risk_groups", samples)]
+    groups = {}
+    for each in tabulated:
+        internal = results.model(each.model.parent or each.model.name).internal_evidence or ""
+        shown = [internal, *samples] if with_internal else samples
+        groups[each.heading] = measure_rows(prose, each.model.name, shown, each.measures)
+    rows = grouped(groups)
+    notes = table_notes(*measure_notes(prose, rows, shown_measures(tabulated)))
+    return Table("external-performance", prose.say("external.caption"), tuple(columns), rows, notes)
+
+
+def _figures(prose: Prose) -> list[Block]:
+    """With one sample, page one has the whole calibration plot."""
+    samples = prose.results.external_samples
+    figures = []
+    if len(samples) > 1:
+        for view in plates.views(prose, "calibration", samples):
+            figures.append((plates.calibration_plate(view, plates.key_for("calibration", view)), view))
+    for view in plates.views(prose, "risk_groups", samples):
+        figures.append((plates.risk_groups_plate(view), view))
     return plates.arranged(figures)
 
 
-def _tests(results: Results) -> Iterator[Block]:
+def _tests(prose: Prose) -> Iterator[Block]:
     """All of the first model; of the others, the main test of calibration."""
-    first, *others = results.own_models
-    main = "calibration" if results.rows(HypothesisTest, name="calibration") else "slope"
-    groups = {
-        sentence(model_name(first.name)): [
-            row for name in _TESTS for row in _test_row(results, first.name, name, _TESTS[name])
-        ]
-    }
+    results = prose.results
+    first, *others = (model.name for model in results.own_models)
+    labels = {test: prose.plain(f"external.hypothesis.{test}") for test in _TESTS}
+    own = [row for test, label in labels.items() for row in _test_row(prose, first, test, label)]
+    groups = {model_heading(prose, first): own}
     if others:
-        groups[f"Other models: {_TESTS[main].lower()}"] = [
-            row for each in others for row in _test_row(results, each.name, main, each.name)
-        ]
+        main = "calibration" if results.rows(HypothesisTest, name="calibration") else "slope"
+        heading = prose.plain("external.tests.other_models", hypothesis=labels[main])
+        groups[heading] = [row for model in others for row in _test_row(prose, model, main, label=model)]
     if rows := grouped(groups):
-        headings = (
-            Column(heading, spanner=each) for each in results.external_samples for heading in ("Statistic", "df", "p")
-        )
-        note = (
-            "A large p is no proof of good calibration, and in a large sample a slight fault gives a small p: go by "
-            "the estimates and their intervals."
-        )
-        yield Table("tests", "Tests in external validation.", (Column("Hypothesis", "left"), *headings), rows, (note,))
+        columns = [text_column(prose, "external.tests.column")]
+        for sample in results.external_samples:
+            columns += test_columns(prose, spanner=sample)
+        note = prose.say("external.tests.note")
+        yield Table("tests", prose.say("external.tests.caption"), tuple(columns), rows, (note,))
 
 
-def _test_row(results: Results, model: str, name: str, label: str) -> Iterator[Row]:
-    found = {test.sample: test for test in results.rows(HypothesisTest, model=model, name=name)}
-    tests = [found.get(sample) for sample in results.external_samples]
+def _test_row(prose: Prose, model: str, name: str, label: str) -> Iterator[TableRow]:
+    found = {test.sample: test for test in prose.results.rows(HypothesisTest, model=model, name=name)}
+    tests = [found.get(sample) for sample in prose.results.external_samples]
     if known := [test for test in tests if test and test.p_value is not None]:
-        yield f"{label} ({statistic_name(known[0])})", *(cell for test in tests for cell in test_cells(test))
+        label = prose.plain("external.tests.row", label=label, statistic=prose.statistic_name(known[0]))
+        yield label, *(cell for test in tests for cell in test_cells(test))

@@ -3,141 +3,158 @@
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from reportgen.prose.formatting import count, model_name, sentence
-from reportgen.prose.text import Ref, Text, spans
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Ref, Text, spans, unstyled
 from reportgen.report.document import Block, Facts, Figure, FigurePair, Items, Table
 from reportgen.report.figures import over_development
 from reportgen.report.figures.view import View
 from reportgen.report.sections import plates
-from reportgen.report.sections.describing import model_phrase, outcome_phrase
+from reportgen.report.sections.describing import model_phrase
 from reportgen.report.sections.headline import MOST_SAMPLES, criteria_blocks, finding_blocks, headline_table
-from reportgen.report.sections.prose import clipped, text, where
+from reportgen.report.sections.sentences import clipped
 from reportgen.results.performance import Resampling
 from reportgen.results.samples import SampleSummary
-from reportgen.results.tables import Results
-from reportgen.study.validation_methods import (
-    APPARENT,
-    BOOTSTRAP,
-    CROSS_VALIDATION,
-    DEVELOPMENT,
-    LEAVE_CLUSTER_OUT,
-    SPLIT,
+from reportgen.study.validation_methods import DEVELOPMENT, method_of
+
+# Characters.
+_LONGEST_FORMULA = 150
+_LONGEST_FACT = 280
+_LONGEST_NAME = 40
+_LONGEST_PLACES = 90
+_REFERENCE_WIDTH = 9
+
+# Millimetres.
+_TEXT_HEIGHT = {"A4": 263.0, "Letter": 245.0}
+_TALLEST_FIGURE = 82.0
+_LOWEST_FIGURE = 52.0
+_FIXED = 43.0  # what is neither figure nor a line of text
+_OVERESTIMATE = 8.0  # by which `_height` is at least too high on a full page
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Layout:
+    findings: int  # the serious ones are shown whatever their number
+    criteria: int  # the most that are spelt out
+    lowest_figure: float
+    has_intended_use: bool = False
+
+
+# From the fullest to the briefest.
+_LAYOUTS = (
+    _Layout(findings=5, criteria=6, lowest_figure=70, has_intended_use=True),
+    _Layout(findings=5, criteria=6, lowest_figure=62),
+    _Layout(findings=4, criteria=4, lowest_figure=62),
+    _Layout(findings=5, criteria=1, lowest_figure=62),
+    _Layout(findings=4, criteria=1, lowest_figure=62),
+    _Layout(findings=3, criteria=1, lowest_figure=_LOWEST_FIGURE),
+    _Layout(findings=3, criteria=0, lowest_figure=_LOWEST_FIGURE),
 )
 
-_LONGEST_FORMULA, _LONGEST_FACT, _LONGEST_NAME = 150, 280, 40  # characters
 
-# Millimetres: the page's text height, the figures' range, and what is neither figure nor a line of text.
-_PAGE = {"A4": 263.0, "Letter": 245.0}
-_LOWEST_FIGURE, _TALLEST_FIGURE, _FIXED = 52.0, 82.0, 43.0
-# From the fullest to the briefest: with the intended use, the findings, the criteria spelt out, the lowest figure.
-_VERSIONS = (
-    (True, 5, 6, 70.0),
-    (False, 5, 6, 62.0),
-    (False, 4, 4, 62.0),
-    (False, 5, 1, 62.0),
-    (False, 4, 1, 62.0),
-    (False, 3, 1, _LOWEST_FIGURE),
-    (False, 3, 0, 0.0),
-)
-
-
-def front(results: Results, heading: str, byline: str) -> tuple[Block, ...]:
-    page, table = _PAGE[results.provenance.study["style"]["paper"]], headline_table(results)
-    facts, use = tuple(_facts(results)), results.provenance.study["about"].get("intended_use")
-    for with_use, findings, criteria, lowest in _VERSIONS:
-        shown = Facts((*facts, ("Intended use", clipped(use, _LONGEST_FACT))) if use and with_use else facts)
-        lists = [*finding_blocks(results, findings), *criteria_blocks(results, criteria)]
-        if (room := page - _FIXED - _height(heading, byline, shown, table, lists)) >= lowest:
+def front(prose: Prose, title: str, byline: str) -> tuple[Block, ...]:
+    page = _TEXT_HEIGHT[prose.results.study.style.paper]
+    table = headline_table(prose)
+    for layout in _LAYOUTS:
+        facts = Facts(tuple(_facts(prose, layout)))
+        lists = [*finding_blocks(prose, layout.findings), *criteria_blocks(prose, layout.criteria)]
+        room = page - _FIXED - _height(title, byline, facts, table, lists)
+        if room >= layout.lowest_figure:
             break
-    return shown, table, *_figures(results, min(max(room, _LOWEST_FIGURE), _TALLEST_FIGURE)), *lists
+    figures = _figures(prose, min(max(room, _LOWEST_FIGURE), _TALLEST_FIGURE))
+    if room + _OVERESTIMATE < _LOWEST_FIGURE:
+        return facts, table, *lists, *figures  # the figures go overleaf, so that no finding does
+    return facts, table, *figures, *lists
 
 
 def _lines(content: Text, per_line: int) -> int:
-    printed = "".join(getattr(span, "text", span if isinstance(span, str) else "Section 0") for span in spans(content))
-    return math.ceil(sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in printed) / per_line)
+    printed = unstyled(content)
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in printed)
+    references = sum(isinstance(span, Ref) for span in spans(content))
+    return math.ceil((len(printed) + wide + _REFERENCE_WIDTH * references) / per_line)
 
 
-def _height(heading: str, byline: str, facts: Facts, table: Table, lists: Sequence[Block]) -> float:
-    """An estimate on the high side."""
+def _height(title: str, byline: str, facts: Facts, table: Table, lists: Sequence[Block]) -> float:
+    """An estimate on the high side, from the height of each kind of line and the characters that it holds."""
     items = [item for block in lists if isinstance(block, Items) for item in block.items]
-    stacked = len(table.columns) > MOST_SAMPLES
-    headings = max(_lines(column.heading, 22) for column in table.columns)
+    subheadings = [block for block in lists if not isinstance(block, Items)]
+    row_height = 8.9 if len(table.columns) > MOST_SAMPLES else 5.1  # with the intervals under their values, or not
+    heading_lines = max(_lines(column.heading, 22) for column in table.columns)
     return (
-        7.3 * _lines(heading, 56)
-        + 4.7 * _lines(byline + " " * 20, 115)
+        7.3 * _lines(title, 56)
+        + 4.7 * _lines(byline + " " * 20, 115)  # with room for the date
         + sum(0.7 + 4.4 * _lines(value, 98) for _, value in facts.pairs)
-        + 3.9 * (_lines(table.caption, 120) + headings)
-        + (5.1 + 3.8 * stacked) * len(table.rows)
+        + 3.9 * (_lines(table.caption, 120) + heading_lines)
+        + row_height * len(table.rows)
         + sum(0.8 + 4.1 * _lines(item.text, 112) for item in items)
-        + 8 * sum(not isinstance(block, Items) for block in lists)
+        + 8 * len(subheadings)
     )
 
 
-def _facts(results: Results) -> Iterator[tuple[str, Text]]:
-    (model, *others), version = results.own_models, results.provenance.study["about"].get("model_version")
-    kind, *source = spans(model_phrase(results, model, _LONGEST_FORMULA))
-    names = [model_name(clipped(model.name, _LONGEST_NAME))] * bool(others) + [
-        f"version {clipped(version or '', _LONGEST_NAME)}"
-    ] * bool(version)
-    rivals = model_name(clipped(others[0].name, _LONGEST_NAME)) if len(others) == 1 else f"{len(others)} other models"
-    compared = text(", compared with ", rivals, " in ", Ref("comparison")) if others else None
-    yield "Model", text(sentence(str(kind)), *source, f" ({', '.join(names)})" * bool(names), compared)
-    yield "Outcome", clipped(outcome_phrase(results), _LONGEST_FACT)
-    for sample in results.rows(SampleSummary, sample=DEVELOPMENT):
-        yield "Development", _sizes([sample])
-    yield "Evidence", _evidence(results)
+def _facts(prose: Prose, layout: _Layout) -> Iterator[tuple[str, Text]]:
+    yield prose.plain("front.fact.model"), _model(prose)
+    yield prose.plain("front.fact.outcome"), clipped(prose.plain("describing.outcome"), _LONGEST_FACT)
+    if development := prose.results.rows(SampleSummary, sample=DEVELOPMENT):
+        yield prose.plain("front.fact.development"), _sizes(prose, development)
+    yield prose.plain("front.fact.evidence"), _evidence(prose)
+    use = prose.results.study.about.intended_use
+    if use and layout.has_intended_use:
+        yield prose.plain("front.fact.intended_use"), clipped(use, _LONGEST_FACT)
 
 
-def _sizes(samples: Sequence[SampleSummary]) -> str:
-    rows, used = sum(each.rows for each in samples), sum(each.used for each in samples)
-    subjects, imputed = sum(each.subjects for each in samples), sum(each.incomplete for each in samples)
-    events = None if samples[0].events is None else sum(each.events or 0 for each in samples)
-    return (
-        f"{count(used, 'row')} used"
-        + f" from {count(subjects, 'subject')}" * (subjects != used)
-        + ("" if events is None else f", with {count(events, 'event')}")
-        + f"; {imputed:,} had values imputed" * bool(imputed)
-        + (f"; {rows - used:,} left out for missing values" if rows > used else "; none left out")
+def _model(prose: Prose) -> Text:
+    model, *others = prose.results.own_models
+    first, *rivals = (prose.model_name(clipped(each.name, _LONGEST_NAME)) for each in (model, *others))
+    return prose.say(
+        "front.model",
+        phrase=model_phrase(prose, model, is_brief=len(" ".join(model.source.split())) > _LONGEST_FORMULA),
+        name=first if others else "",
+        version=clipped(prose.results.study.about.model_version or "", _LONGEST_NAME),
+        rivals=rivals,
     )
 
 
-def _evidence(results: Results) -> str:
-    model, external = results.models[0], [each for each in results.samples if each.sample != DEVELOPMENT]
-    if external:
-        return f"External validation {clipped(where(model.evidence), 90)}: {_sizes(external)}"
-    [sample] = model.evidence
-    if sample == APPARENT:
-        done = (
-            "described on the development rows" if model.fixed else "apparent performance only, which flatters a model"
-        )
-        return f"No validation: {done}"
-    [run] = results.rows(Resampling, model=model.name, sample=sample)
-    method = {
-        BOOTSTRAP: f"correction for optimism over {count(run.fits, 'bootstrap resample')}",
-        CROSS_VALIDATION: f"cross-validation with {count(run.fits, 'refit')}",
-        SPLIT: f"a split with {count(run.rows, 'test row')}",
-        LEAVE_CLUSTER_OUT: f"each of {count(run.fits, 'cluster')} left out in turn",
-    }[sample]
-    return f"Internal validation only: {method}"
+def _sizes(prose: Prose, samples: Sequence[SampleSummary]) -> Text:
+    has_events = prose.results.outcome.traits.has_events
+    return prose.say(
+        "front.sizes",
+        used=sum(each.used for each in samples),
+        subjects=sum(each.subjects for each in samples),
+        events=sum(each.events or 0 for each in samples) if has_events else None,
+        imputed=sum(each.incomplete for each in samples),
+        left_out=sum(each.rows - each.used for each in samples),
+    )
 
 
-def _figures(results: Results, height: float) -> list[Block]:
-    """Calibration beside the ROC curve, or beside what there is in its place."""
+def _evidence(prose: Prose) -> Text:
+    results = prose.results
     model = results.models[0]
-    evidence, figures = model.evidence[:MOST_SAMPLES], list[Figure]()
+    if external := [results.sample(name) for name in results.external_samples]:
+        where = clipped(prose.where(model.evidence), _LONGEST_PLACES)
+        return prose.say("front.external_evidence", where=where, sizes=_sizes(prose, external))
+    [sample] = model.evidence
+    if not method_of(sample).validates:
+        return prose.say("front.no_evidence", is_developed=not model.fixed)
+    [run] = results.rows(Resampling, model=model.name, sample=sample)
+    return prose.say(f"front.internal_evidence.{sample}", run=run)
+
+
+def _figures(prose: Prose, height: float) -> list[Block]:
+    """Calibration beside the ROC curve, or beside what there is in its place."""
+    model = prose.results.models[0]
+    evidence = model.evidence[:MOST_SAMPLES]
 
     def view(name: str, samples: Sequence[str]) -> View | None:
-        return next((replace(each, height=height) for each in plates.views(results, name, samples)), None)
+        return next((replace(each, height=height) for each in plates.views(prose, name, samples)), None)
 
+    figures: list[Figure] = []
     if shown := view("calibration", evidence):
         plate = plates.calibration_plate if len(shown.samples) == 1 else plates.overlaid_calibration_plate
         figures.append(plate(shown, "calibration"))
     if shown := view("roc", evidence):
-        figures.append(
-            plates.roc_plate(replace(shown, samples=over_development(results, model.name, shown.samples)), "roc")
-        )
+        samples = over_development(prose.results, model.name, shown.samples)
+        figures.append(plates.roc_plate(replace(shown, samples=samples), "roc"))
     elif shown := view("residuals", evidence[:1]):
         figures.append(plates.errors_plate(shown, "errors"))
     elif shown := view("distribution", evidence[:1]):

@@ -1,180 +1,189 @@
 """Performance in subgroups, and in clusters with their pooled value."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from reportgen.prose.formatting import column_label, count, digits_for, number, percent, place, sample_name
-from reportgen.prose.text import Ref
+from reportgen.prose.formatting import number, percent
+from reportgen.prose.speaker import Prose
 from reportgen.report.document import Block, Cell, Column, Number, RowGroup, Section, Table
 from reportgen.report.figures import forest
 from reportgen.report.figures.view import View
-from reportgen.report.figures.words import words_for
 from reportgen.report.sections import plates
-from reportgen.report.sections.cells import Row, count_cell, grouped, measure_cell, measure_notes, p_cell
-from reportgen.report.sections.prose import of_first, paragraph, where
-from reportgen.results.performance import Estimate, Group, Heterogeneity, HypothesisTest, SubgroupDifference
+from reportgen.report.sections.cells import (
+    MeasureKey,
+    TableRow,
+    count_cell,
+    grouped,
+    measure_cell,
+    measure_notes,
+    number_columns,
+    p_cell,
+)
+from reportgen.report.sections.pooled import prediction_interval
+from reportgen.report.sections.sentences import paragraph, table_notes
+from reportgen.results.performance import Group, Heterogeneity, HypothesisTest, SubgroupDifference
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import INTERNAL, LEAVE_CLUSTER_OUT, POOLED
+from reportgen.study.validation_methods import INTERNAL, POOLED, method_of
 
 _MOST_CLUSTERS = 30  # listed one by one
 
 
-def group_sections(results: Results) -> Iterator[Section]:
-    data = results.provenance.study["data"]
-    parts = {
-        "Subgroups": tuple(_subgroups(results, data["subgroups"])),
-        "Clusters": tuple(_clusters(results, data.get("cluster"))),
-    }
-    if all(parts.values()):
-        yield Section(
-            "groups",
-            "Subgroups and clusters",
-            (),
-            tuple(Section(name.lower(), name, blocks) for name, blocks in parts.items()),
-        )
+def groups_section(prose: Prose) -> Iterator[Section]:
+    subgroups = Section("subgroups", prose.plain("groups.subgroups.heading"), tuple(_subgroups(prose)))
+    clusters = Section("clusters", prose.plain("groups.clusters.heading"), tuple(_clusters(prose)))
+    if subgroups.blocks and clusters.blocks:
+        yield Section("groups", prose.plain("groups.heading"), subsections=(subgroups, clusters))
     else:
-        yield from (Section("groups", name, blocks) for name, blocks in parts.items() if blocks)
+        yield from (Section("groups", each.heading, each.blocks) for each in (subgroups, clusters) if each.blocks)
 
 
-def _judged(results: Results, sample: str, column: str | None) -> list[Group]:
-    model = results.models[0].name
-    return [
-        each
-        for each in results.rows(Group, sample=sample, column=column)
-        if results.measure(model, sample, "c", None, each.group)
-    ]
+def _measures(results: Results) -> list[MeasureKey]:
+    return [MeasureKey(name) for name in results.outcome.traits.by_group]
 
 
-def _measures(results: Results, sample: str, group: str) -> Iterator[Cell]:
-    model = results.models[0].name
-    return (
-        measure_cell(results, results.measure(model, sample, name, None, group)) for name in words_for(results).by_group
-    )
+def _evaluated(results: Results, groups: Iterable[Group]) -> list[Group]:
+    return [each for each in groups if results.was_evaluated(results.models[0].name, each.sample, each.group)]
 
 
-def _group_row(results: Results, group: Group) -> Row:
-    events = [] if group.events is None else [count_cell(group.events)]
-    return group.level, count_cell(group.rows), *events, *_measures(results, group.sample, group.group)
+def _measure_cells(prose: Prose, sample: str, group: str) -> Iterator[Cell]:
+    results = prose.results
+    for name in results.outcome.traits.by_group:
+        yield measure_cell(prose, results.measure(results.models[0].name, sample, name, group=group))
 
 
-def _columns(results: Results, first: str) -> tuple[Column, ...]:
-    sizes = ["Rows", *(["Events"] if results.outcome.event else [])]
-    return Column(first, "left"), *map(
-        Column, [*sizes, *(results.definition(name).label for name in words_for(results).by_group)]
-    )
+def _size_columns(prose: Prose) -> list[Column]:
+    if prose.results.outcome.traits.has_events:
+        return number_columns(prose, "tables.column.rows", "tables.column.events")
+    return number_columns(prose, "tables.column.rows")
 
 
-def _summary_row(results: Results, label: str, cells: Iterator[Cell]) -> Row:
+def _columns(prose: Prose, first: str) -> tuple[Column, ...]:
+    measures = (Column(prose.label(name)) for name in prose.results.outcome.traits.by_group)
+    return Column(first, "left"), *_size_columns(prose), *measures
+
+
+def _group_row(prose: Prose, group: Group) -> TableRow:
+    sizes: list[Cell] = [count_cell(group.rows)]
+    if prose.results.outcome.traits.has_events:
+        sizes.append("" if group.events is None else count_cell(group.events))
+    return group.level, *sizes, *_measure_cells(prose, group.sample, group.group)
+
+
+def _summary_row(prose: Prose, label: str, cells: Iterable[Cell]) -> TableRow:
     """With no sizes."""
-    return label, "", *([""] if results.outcome.event else []), *cells
+    return label, *("" for _ in _size_columns(prose)), *cells
 
 
-def _difference_rows(results: Results, groups: Sequence[Group]) -> Iterator[Row]:
-    """Two levels have one difference."""
-    own = {"model": results.models[0].name, "sample": groups[0].sample, "at": None}
-    gaps = {(row.group, row.name): row for row in results.rows(SubgroupDifference, **own)}
-    names, two = words_for(results).by_group, len(groups) == 2
-    for group in groups[two:]:
-        label = f"{group.level} less {groups[0].level if two else 'the others'}"
-        yield _summary_row(results, label, (measure_cell(results, gaps.get((group.group, name))) for name in names))
-    chances = {test.group: p_cell(test.p_value) for test in results.rows(HypothesisTest, name="heterogeneity", **own)}
-    yield _summary_row(results, "p for a difference", (chances.get(f"{groups[0].column}:{name}", "") for name in names))
-
-
-def _forests(
-    results: Results, name: str, samples: Sequence[str], columns: Sequence[str], title: str, detail: str
-) -> Iterator[Block]:
+def _forests(prose: Prose, name: str, samples: Sequence[str], columns: Sequence[str]) -> Iterator[Block]:
     """One figure, or one for each sample where together they would lose their labels."""
-    lines = sum(len(_judged(results, sample, column)) + 2 for sample in samples for column in columns)
+    results = prose.results
+    sizes = [len(results.rows(Group, sample=sample, column=column)) for sample in samples for column in columns]
+    lines = sum(size + 2 for size in sizes)
     for shown in [samples] if lines <= forest.MOST_LINES else [[each] for each in samples]:
-        view = View(results, [results.models[0].name], shown)
-        caption = f"{title}{of_first(results, 'for')} {where(shown)}, with 95% confidence intervals"
-        yield plates.plate(plates.key_for(name, view), partial(forest.groups, columns=columns), view, caption, detail)
+        view = View(prose, [results.models[0].name], shown)
+        title = prose.say(f"captions.{name}.title", where=prose.where(shown))
+        detail = prose.say(f"captions.{name}.detail")
+        yield plates.plate(plates.key_for(name, view), partial(forest.groups, columns=columns), view, title, detail)
 
 
-def _subgroups(results: Results, columns: Sequence[str]) -> Iterator[Block]:
+def _subgroups(prose: Prose) -> Iterator[Block]:
+    results = prose.results
+    columns = results.study.data.subgroups
     evidence = results.models[0].evidence
-    found = {
-        (sample, column): groups
-        for sample in evidence
-        for column in columns
-        if (groups := _judged(results, sample, column))
-    }
-    if not found:
+    by_column = [results.rows(Group, sample=sample, column=column) for sample in evidence for column in columns]
+    by_column = [levels for levels in by_column if levels]
+    if not by_column:
         return
-    samples, rows = list(dict.fromkeys(sample for sample, _ in found)), list[Row]()
-    for (sample, column), groups in found.items():
-        rows.append(RowGroup(f"{sample}: " * (len(samples) > 1) + column_label(results, column)))
-        rows += [
-            *(_group_row(results, group) for group in groups),
-            *(_difference_rows(results, groups) if len(groups) > 1 else ()),
-        ]
     yield paragraph(
-        (Ref("subgroup-performance"), " gives the performance at each level, and the differences between levels."),
-        "The intervals and p-values are not adjusted for the number of comparisons; the findings are.",
-        "Discrimination is lower in a group whose members are more alike, even if the model is right for them.",
+        prose.say("groups.subgroups.introduction"),
+        prose.say("groups.subgroups.multiplicity"),
+        prose.say("groups.subgroups.case_mix"),
     )
-    notes = " ".join([*measure_notes(results, rows), "The p-values are from Cochran's Q."])
-    yield Table(
-        "subgroup-performance",
-        f"Performance{of_first(results)} by subgroup {where(samples)}.",
-        _columns(results, "Subgroup"),
-        tuple(rows),
-        (notes,),
-    )
-    yield from _forests(
-        results, "subgroups", samples, columns, "Performance by subgroup", "A vertical line marks the ideal value."
-    )
+    yield _subgroup_table(prose, by_column)
+    if drawn := list(dict.fromkeys(levels[0].sample for levels in by_column if _evaluated(results, levels))):
+        yield from _forests(prose, "subgroups", drawn, columns)
 
 
-def _prediction_interval(results: Results, spread: Heterogeneity | None) -> Cell:
-    pooled = spread and results.measure(spread.model, spread.sample, spread.name, None, POOLED)
-    if not (spread and pooled) or spread.prediction_lower is None:
-        return ""
-    digits = digits_for(pooled, results.definition(spread.name).digits)
-    return f"{number(spread.prediction_lower, digits)} to {number(spread.prediction_upper, digits)}"
+def _subgroup_table(prose: Prose, by_column: Sequence[Sequence[Group]]) -> Table:
+    samples = list(dict.fromkeys(levels[0].sample for levels in by_column))
+    rows: list[TableRow] = []
+    for levels in by_column:
+        heading = forest.group_heading(prose, levels[0].sample, levels[0].column, names_sample=len(samples) > 1)
+        rows.append(RowGroup(heading))
+        rows += [_group_row(prose, level) for level in levels]
+        rows += _difference_rows(prose, _evaluated(prose.results, levels))
+    notes = [*measure_notes(prose, rows, _measures(prose.results)), prose.say("groups.subgroups.note")]
+    caption = prose.say("groups.subgroups.caption", where=prose.where(samples))
+    columns = _columns(prose, prose.plain("groups.subgroups.column"))
+    return Table("subgroup-performance", caption, columns, tuple(rows), table_notes(*notes))
 
 
-def _pooled_rows(results: Results, sample: str) -> Iterator[Row]:
-    found = {each.name: each for each in results.rows(Heterogeneity, model=results.models[0].name, sample=sample)}
-    spreads = [found.get(name) for name in words_for(results).by_group]
-    yield _summary_row(results, "Pooled", _measures(results, sample, POOLED))
-    yield _summary_row(results, "Prediction interval", (_prediction_interval(results, each) for each in spreads))
-    yield _summary_row(results, "τ", (Number(number(each and each.tau, 3)) for each in spreads))
-    yield _summary_row(results, "I²", (Number(percent(each and each.i_squared)) for each in spreads))
-
-
-def _clusters(results: Results, column: str | None) -> Iterator[Block]:
-    pooled = [
-        each for each in (*INTERNAL, *results.external_samples) if results.rows(Estimate, sample=each, group=POOLED)
-    ]
-    if not (
-        column and (found := {sample: groups for sample in pooled if (groups := _judged(results, sample, column))})
-    ):
+def _difference_rows(prose: Prose, levels: Sequence[Group]) -> Iterator[TableRow]:
+    """Two levels have one difference."""
+    if len(levels) < 2:
         return
-    label = column_label(results, column)
+    results = prose.results
+    first, *others = levels
+    names = results.outcome.traits.by_group
+    own = {"model": results.models[0].name, "sample": first.sample, "at": None}
+    gaps = {(row.group, row.name): row for row in results.rows(SubgroupDifference, **own)}
+    for group in others if len(others) == 1 else levels:
+        key = "groups.subgroups.less_other" if len(others) == 1 else "groups.subgroups.less_others"
+        label = prose.plain(key, level=group.level, other=first.level)
+        yield _summary_row(prose, label, (measure_cell(prose, gaps.get((group.group, name))) for name in names))
+    chances = {test.group: p_cell(test.p_value) for test in results.rows(HypothesisTest, name="heterogeneity", **own)}
+    cells = (chances.get(f"{first.column}:{name}", "") for name in names)
+    yield _summary_row(prose, prose.plain("groups.subgroups.p"), cells)
+
+
+def _clusters(prose: Prose) -> Iterator[Block]:
+    results = prose.results
+    column = results.study.data.cluster
+    model = results.models[0].name
+    samples = [each for each in (*INTERNAL, *results.external_samples) if results.was_evaluated(model, each, POOLED)]
+    if not (column and samples):
+        return
+    named = {sample: _evaluated(results, results.rows(Group, sample=sample, column=column)) for sample in samples}
     sizes = "; ".join(
-        f"{count(len(groups), 'cluster')} {'left out in turn' if sample == LEAVE_CLUSTER_OUT else place(sample)}"
-        for sample, groups in found.items()
+        prose.plain("groups.clusters.size", number=len(clusters), sample=sample, is_left_out=method_of(sample).in_folds)
+        for sample, clusters in named.items()
     )
     yield paragraph(
-        (Ref("cluster-performance"), f" pools the performance over {label} ({sizes})."),
-        "The prediction interval is the range to expect in a new cluster like these.",
+        prose.say("groups.clusters.introduction", column=prose.column(column), sizes=sizes),
+        prose.say("groups.clusters.prediction_interval"),
     )
-    detail = "The diamond is the pooled value, and the line through it the 95% prediction interval."
-    for sample in found:
-        yield from _forests(results, "clusters", [sample], [column], "Performance by cluster", detail)
-    yield _cluster_table(results, label, found)
+    for sample in samples:
+        yield from _forests(prose, "clusters", [sample], [column])
+    yield _cluster_table(prose, prose.column(column), named)
 
 
-def _cluster_table(results: Results, label: str, found: dict[str, list[Group]]) -> Table:
-    listed = {sample: groups if len(groups) <= _MOST_CLUSTERS else [] for sample, groups in found.items()}
-    rows = grouped(
-        {
-            sample_name(sample): [*(_group_row(results, each) for each in groups), *_pooled_rows(results, sample)]
-            for sample, groups in listed.items()
-        }
-    )
-    spread = "τ is the standard deviation between clusters on the scale of pooling, and I² its share of the variation."
-    caption, notes = f"Performance{of_first(results)} by {label}.", (" ".join([*measure_notes(results, rows), spread]),)
-    return Table("cluster-performance", caption, _columns(results, label), rows, notes)
+def _cluster_table(prose: Prose, label: str, named: dict[str, list[Group]]) -> Table:
+    groups = {}
+    for sample, clusters in named.items():
+        listed = [_group_row(prose, each) for each in clusters] if len(clusters) <= _MOST_CLUSTERS else []
+        groups[prose.sample_name(sample)] = [*listed, *_pooled_rows(prose, sample)]
+    rows = grouped(groups)
+    notes = [*measure_notes(prose, rows, _measures(prose.results)), prose.say("groups.clusters.note")]
+    caption = prose.say("groups.clusters.caption", column=label)
+    return Table("cluster-performance", caption, _columns(prose, label), rows, table_notes(*notes))
+
+
+def _pooled_rows(prose: Prose, sample: str) -> Iterator[TableRow]:
+    results = prose.results
+    found = {each.name: each for each in results.rows(Heterogeneity, model=results.models[0].name, sample=sample)}
+    spreads = [found.get(name) for name in results.outcome.traits.by_group]
+    cells: dict[str, Iterable[Cell]] = {
+        "tables.pooling.pooled": _measure_cells(prose, sample, POOLED),
+        "tables.pooling.prediction_interval": [_prediction_cell(prose, each) for each in spreads],
+        "tables.pooling.tau": [Number(number(each.tau if each else None, 3)) for each in spreads],
+        "tables.pooling.i_squared": [Number(percent(each.i_squared if each else None)) for each in spreads],
+    }
+    for key, row in cells.items():
+        yield _summary_row(prose, prose.plain(key), row)
+
+
+def _prediction_cell(prose: Prose, spread: Heterogeneity | None) -> Cell:
+    if spread is None:
+        return ""
+    pooled = prose.results.measure(spread.model, spread.sample, spread.name, group=POOLED)
+    return prediction_interval(prose, pooled, spread) if pooled else ""

@@ -1,75 +1,106 @@
 """What page one chooses to say: its measures, its findings and the verdicts."""
 
-from reportgen.prose.formatting import words
-from reportgen.prose.text import Ref, Strong
-from reportgen.report.document import Block, Column, Item, Items, Marker, Paragraph, Subheading, Table
+from collections.abc import Sequence
+
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Text
+from reportgen.report.document import Block, Column, Item, Items, Paragraph, Subheading, Table
 from reportgen.report.leading import leading_findings
-from reportgen.report.sections.cells import chosen_cutoffs, measure_rows, sample_columns
-from reportgen.report.sections.describing import verdict_line
-from reportgen.report.sections.prose import clipped, of_first, text, where
-from reportgen.results.tables import Results
-from reportgen.study.validation_methods import INTERNAL
+from reportgen.report.sections.cells import (
+    NET_BENEFIT,
+    MeasureKey,
+    chosen_cutoffs,
+    measure_row,
+    number_columns,
+    text_column,
+)
+from reportgen.report.sections.describing import judged_estimate, judged_on, requirement
+from reportgen.report.sections.pooled import pooled_cells, pooled_rows
+from reportgen.report.sections.sentences import clipped, sentences
+from reportgen.report.words import Marker
+from reportgen.results.analyses import PooledEstimate
+from reportgen.results.judgements import Verdict
+from reportgen.study.validation_methods import method_of
 
-MOST_SAMPLES, MOST_MEASURES = 4, 6
-_LONGEST_FINDING, _LONGEST_HEADING = 330, 60  # characters
+MOST_SAMPLES = 4
+MOST_MEASURES = 6
+_LONGEST_FINDING = 330  # characters
+_LONGEST_HEADING = 60
 _VERDICTS: tuple[Marker, ...] = ("not_met", "inconclusive", "met")
-_READINGS = {
-    "c": "Ranking of subjects: 0.5 is chance, 1 is perfect",
-    "auc": "Ranking at the horizon: 0.5 is chance, 1 is perfect",
-    "calibration_slope": "1 is ideal; below 1, predictions are too extreme",
-    "calibration_intercept": "0 is ideal; above 0, predictions are too low",
-    "oe_ratio": "Observed over expected: above 1, risks are too low",
-    "scaled_brier": "0 is no better than the event rate, 1 is perfect",
-    "net_benefit": "True positives per subject, net of false positives",
-    "r2": "Share of the outcome's variance that is explained",
-    "rmse": "Typical error, in the outcome's units",
-}
 
 
-def headline_table(results: Results) -> Table:
-    """With one sample, there is room to say how to read each measure."""
-    model, headline = results.models[0], results.outcome.headline
-    samples, cutoffs = model.evidence[:MOST_SAMPLES], chosen_cutoffs(results)[: MOST_MEASURES - len(headline)]
-    keys = [*((name, None) for name in headline), *(("net_benefit", at) for at in cutoffs)]
-    rows = measure_rows(results, model.name, samples, keys)
-    columns = sample_columns("Measure", (clipped(each, _LONGEST_HEADING) for each in samples))
-    if len(samples) == 1:
-        rows = [
-            (*row, _READINGS.get(name, "")) for row, (name, _) in zip(rows, keys, strict=True) if isinstance(row, tuple)
-        ]
-        columns = (*columns, Column("How to read it", "left"))
-    place = where(samples) if samples[0] in INTERNAL else "in external validation"
-    rest = (f" These are the first {len(samples)} of {len(model.evidence)} samples; ", Ref("external"), " has all.")
-    caption = text(
-        f"Performance{of_first(results)} {place}, with 95% confidence intervals.",
-        rest if samples != model.evidence else None,
+def headline_table(prose: Prose) -> Table:
+    """Samples that are too many to stand side by side are pooled, if every measure can be."""
+    results = prose.results
+    model = results.models[0]
+    pooled = pooled_rows(results, model.name, results.outcome.headline)
+    if len(model.evidence) > MOST_SAMPLES and len(pooled) == len(results.outcome.headline):
+        return _pooled_table(prose, pooled)
+    return _table_by_sample(prose, model.evidence[:MOST_SAMPLES])
+
+
+def _pooled_table(prose: Prose, pooled: Sequence[PooledEstimate]) -> Table:
+    rows = tuple((prose.label(row.name), *pooled_cells(prose, row), prose.reading(row.name)) for row in pooled)
+    columns = (
+        text_column(prose, "tables.column.measure"),
+        *number_columns(prose, "tables.pooling.pooled", "front.new_sample"),
+        text_column(prose, "front.reading"),
     )
-    return Table("headline", caption, columns, tuple(rows))
+    caption = prose.say("front.pooled_performance", total=max(row.samples for row in pooled))
+    return Table("headline", caption, columns, rows)
 
 
-def finding_blocks(results: Results, most: int) -> list[Block]:
-    chosen, total = leading_findings(results, most), len(results.findings)
-    heading = "Findings" if len(chosen) == total else f"Main findings ({len(chosen)} of {total})"
+def _table_by_sample(prose: Prose, samples: Sequence[str]) -> Table:
+    """With one sample, there is room to say how to read each measure."""
+    results = prose.results
+    model = results.models[0]
+    keys = [MeasureKey(name) for name in results.outcome.headline]
+    keys += [MeasureKey(NET_BENEFIT, at) for at in chosen_cutoffs(results)[: MOST_MEASURES - len(keys)]]
+    rows = {key: row for key in keys if any((row := measure_row(prose, model.name, samples, key))[1:])}
+    columns = [text_column(prose, "tables.column.measure")]
+    columns += [Column(clipped(prose.sample_name(each), _LONGEST_HEADING)) for each in samples]
+    if len(samples) == 1:
+        rows = {key: (*row, prose.reading(key.name)) for key, row in rows.items()}
+        columns.append(text_column(prose, "front.reading"))
+    is_external = not method_of(samples[0]).internal
+    caption = [prose.say("front.performance", where=prose.where(samples), is_external=is_external)]
+    if len(samples) < len(model.evidence):
+        caption.append(prose.say("front.first_samples", shown=len(samples), total=len(model.evidence)))
+    return Table("headline", sentences(caption), tuple(columns), tuple(rows.values()))
+
+
+def finding_blocks(prose: Prose, most: int) -> list[Block]:
+    chosen = leading_findings(prose.results, most)
+    if not chosen:
+        return []
+    heading = prose.plain("front.findings", shown=len(chosen), total=len(prose.results.findings))
     items = tuple(Item(clipped(each.text, _LONGEST_FINDING), each.severity) for each in chosen)
-    return [Subheading(heading), Items(items)] if items else []
+    return [Subheading(heading), Items(items)]
 
 
-def criteria_blocks(results: Results, most: int) -> list[Block]:
+def criteria_blocks(prose: Prose, most: int) -> list[Block]:
     """A line for each of up to `most` criteria; else a line for each verdict, or for a `most` of 0 only their count."""
-    verdicts = results.criteria
+    verdicts = prose.results.criteria
+    if not verdicts:
+        return []
     numbers = {kind: [place for place, each in enumerate(verdicts, 1) if each.verdict == kind] for kind in _VERDICTS}
     numbers = {kind: places for kind, places in numbers.items() if places}
-    tally = ", ".join(f"{len(places)} {kind.replace('_', ' ')}" for kind, places in numbers.items())
+    tally = ", ".join(prose.plain(f"front.tally.{kind}", number=len(places)) for kind, places in numbers.items())
+    heading = prose.plain("front.criteria", tally=tally)
+    if not most:
+        return [Paragraph(prose.say("front.criteria_alone", heading=heading))]
     if len(verdicts) <= most:
-        items = [Item(verdict_line(results, each), each.verdict) for each in verdicts]
+        items = [Item(_verdict_line(prose, each), each.verdict) for each in verdicts]
     else:
-        items = [
-            Item(
-                (f"{'Criteria' if len(places) > 1 else 'Criterion'} {words(places, 20)} of ", Ref("verdicts"), "."),
-                kind,
-            )
-            for kind, places in numbers.items()
-        ]
-    if verdicts and not most:
-        return [Paragraph((Strong(f"Acceptance criteria: {tally}"), " (", Ref("verdicts"), ")."))]
-    return [Subheading(f"Acceptance criteria: {tally}"), Items(tuple(items))] if verdicts else []
+        items = [Item(prose.say("front.criteria_by_number", numbers=places), kind) for kind, places in numbers.items()]
+    return [Subheading(heading), Items(tuple(items))]
+
+
+def _verdict_line(prose: Prose, verdict: Verdict) -> Text:
+    return prose.say(
+        "front.criterion",
+        requirement=requirement(prose, verdict),
+        evidence=judged_on(prose, verdict),
+        found=prose.with_interval(judged_estimate(verdict)),
+        on=verdict.on,
+    )

@@ -2,156 +2,147 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.prose.formatting import count, digits_for, number, place, sample_name, sentence
-from reportgen.prose.text import Ref, Text
+from reportgen.prose.formatting import digits_for, number
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Text
 from reportgen.report.document import Block, Cell, Column, Number, Section, Table
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import (
-    Key,
-    Row,
+    MeasureKey,
+    TableRow,
     grouped,
-    key_label,
     measure_cell,
     measure_notes,
     measure_rows,
+    number_columns,
     sample_columns,
+    shown_measures,
     tabulated_models,
+    text_column,
 )
-from reportgen.report.sections.decisions import decision_sections
-from reportgen.report.sections.prose import of_first, paragraph, stated, subject
-from reportgen.results.performance import HypothesisTest, Resampling
+from reportgen.report.sections.decisions import decisions_section
+from reportgen.report.sections.sentences import paragraph, table_notes
+from reportgen.results.performance import Estimate, HypothesisTest, Resampling
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import (
-    APPARENT,
-    BOOTSTRAP,
-    CROSS_VALIDATION,
-    DEVELOPMENT,
-    INTERNAL,
-    LEAVE_CLUSTER_OUT,
-    SPLIT,
-)
-
-_METHODS = {
-    BOOTSTRAP: "the bootstrap",
-    CROSS_VALIDATION: "cross-validation",
-    SPLIT: "the split",
-    LEAVE_CLUSTER_OUT: "leaving out each cluster",
-}
+from reportgen.study.validation_methods import APPARENT, DEVELOPMENT, INTERNAL, method_of
 
 
-def internal_sections(results: Results) -> Iterator[Section]:
+def internal_section(prose: Prose) -> Iterator[Section]:
+    results = prose.results
     judged = {row.sample for row in results.measures}
-    if not (samples := [each for each in INTERNAL if each in judged]):
+    samples = [each for each in INTERNAL if each in judged]
+    if not samples:
         return
-    blocks = (paragraph(*_introduction(results)), *_performance(results, samples), *_fixed(results), *_figures(results))
-    heading = "Internal validation" if len(samples) > 1 else "Performance in the development data"
-    yield Section("internal", heading, blocks, () if results.external_samples else tuple(decision_sections(results)))
+    introduction = paragraph(*_introduction(prose, samples))
+    blocks = (introduction, *_fitted_table(prose, samples), *_fixed_table(prose), *_figures(prose, samples))
+    heading = prose.plain("internal.heading" if len(samples) > 1 else "internal.apparent_heading")
+    subsections = () if results.external_samples else tuple(decisions_section(prose))
+    yield Section("internal", heading, blocks, subsections)
 
 
-def _introduction(results: Results) -> Iterator[Text]:
+def _introduction(prose: Prose, samples: Sequence[str]) -> Iterator[Text]:
+    results = prose.results
     if any(not model.fixed for model in results.own_models):
-        yield (
-            "Apparent performance (",
-            Ref("internal-performance"),
-            ") is measured on the rows that a model was fitted to: it flatters the model, and says nothing about "
-            "calibration in new subjects.",
-        )
-    for sample, method in _METHODS.items():
-        if models := [model for model in results.own_models if model.internal_evidence == sample]:
-            whom = f" for {subject(results, *models)}" * (len(results.own_models) > 1)
-            yield f"The internal estimate to go by{whom} is that from {method}."
-    yield from _first_model(results)
+        yield prose.say("internal.apparent")
+    for sample in samples:
+        models = [model.name for model in results.own_models if model.internal_evidence == sample]
+        if models and method_of(sample).validates:
+            method = prose.say(f"internal.method.{sample}")
+            yield prose.say("internal.evidence", models=prose.subjects(models), method=method)
+    yield from _first_model(prose)
     if _fixed_models(results):
-        yield (
-            "A model made elsewhere needs no correction: ",
-            Ref("fixed-performance"),
-            " gives its performance on these rows.",
-        )
+        yield prose.say("internal.fixed")
+
+
+def _first_model(prose: Prose) -> Iterator[Text]:
+    model = prose.results.models[0].name
+    for test in prose.results.rows(HypothesisTest, model=model, name="calibration"):
+        method = method_of(test.sample)
+        if method.internal and method.independent and test.p_value is not None:
+            yield prose.say("internal.calibration_test", test=test)
+    for row in prose.results.rows(Estimate, name="instability", model=model):
+        yield prose.say("internal.instability", difference=number(row.estimate))
 
 
 def _fixed_models(results: Results) -> list[str]:
-    return [each.name for each in results.own_models if each.fixed and results.measure(each.name, APPARENT, "c")]
+    return [each.name for each in results.own_models if each.fixed and results.was_evaluated(each.name, APPARENT)]
 
 
-def _fixed(results: Results) -> Iterator[Block]:
-    names = _fixed_models(results)
-    tabulated = [each for each in tabulated_models(results, ()) if each[1].name in names]
-    if rows := grouped(
-        {heading: measure_rows(results, model.name, [APPARENT], keys) for heading, model, keys in tabulated}
-    ):
-        whom = subject(results, *(model for _, model, _ in tabulated))
-        caption, columns = f"Performance of {whom} in the development data.", sample_columns("Measure", [DEVELOPMENT])
-        yield Table("fixed-performance", caption, columns, rows, (" ".join(measure_notes(results, rows)),))
+def _fixed_table(prose: Prose) -> Iterator[Block]:
+    names = _fixed_models(prose.results)
+    tabulated = [each for each in tabulated_models(prose) if each.model.name in names]
+    groups = {each.heading: measure_rows(prose, each.model.name, [APPARENT], each.measures) for each in tabulated}
+    if rows := grouped(groups):
+        caption = prose.say("internal.caption", models=prose.subjects(names))
+        notes = table_notes(*measure_notes(prose, rows, shown_measures(tabulated)))
+        yield Table("fixed-performance", caption, sample_columns(prose, [DEVELOPMENT]), rows, notes)
 
 
-def _first_model(results: Results) -> Iterator[Text]:
-    model = results.models[0]
-    for test in results.rows(HypothesisTest, model=model.name, sample=SPLIT, name="calibration"):
-        if test.p_value is not None:
-            whose = of_first(results, "for")
-            yield f"{sentence(place(SPLIT))}, the joint test of intercept 0 and slope 1{whose} gives {stated(test)}."
-    if row := results.measure(model.name, BOOTSTRAP, "instability"):
-        yield (
-            f"On average, a subject's prediction{of_first(results, 'by')} differs by {number(row.estimate)} from "
-            "those of the bootstrap models."
-        )
-
-
-def _optimism(results: Results, model: str, key: Key) -> Cell:
-    apparent, corrected = (results.measure(model, sample, *key) for sample in (APPARENT, BOOTSTRAP))
-    if not (apparent and corrected) or apparent.estimate is None or corrected.estimate is None:
-        return ""
-    return Number(
-        number(apparent.estimate - corrected.estimate, digits_for(corrected, results.definition(key[0]).digits))
-    )
-
-
-def _row(results: Results, model: str, key: Key, samples: Sequence[str]) -> Row:
-    """Beside a validated estimate, the apparent one needs no interval."""
-    validated = any(results.measure(model, sample, *key) for sample in samples[1:])
-    cells: list[Cell] = []
-    for sample in samples:
-        cells += [_optimism(results, model, key)] if sample == BOOTSTRAP else []
-        cells.append(measure_cell(results, results.measure(model, sample, *key), sample != APPARENT or not validated))
-    return key_label(results, key), *cells
-
-
-def _columns(samples: Sequence[str]) -> Iterator[Column]:
-    yield Column("Measure", "left")
-    for sample in samples:
-        if sample == BOOTSTRAP:
-            yield from (Column(heading, spanner="Bootstrap") for heading in ("Optimism", "Corrected"))
-        else:
-            yield Column(sample_name(sample))
-
-
-def _performance(results: Results, samples: Sequence[str]) -> Iterator[Block]:
-    fitted = [each for each in tabulated_models(results, ()) if not each[1].fixed]
-    if not fitted:
+def _fitted_table(prose: Prose, samples: Sequence[str]) -> Iterator[Block]:
+    tabulated = [each for each in tabulated_models(prose) if not each.model.fixed]
+    if not tabulated:
         return
     rows = grouped(
-        {heading: [_row(results, model.name, key, samples) for key in keys] for heading, model, keys in fitted}
+        {each.heading: [_row(prose, each.model.name, key, samples) for key in each.measures] for each in tabulated}
     )
-    notes = [*measure_notes(results, rows), *(["Optimism is apparent less corrected."] if BOOTSTRAP in samples else [])]
-    for split in results.rows(Resampling, sample=SPLIT)[:1]:
-        events = "" if split.events is None else f" with {count(split.events, 'event')}"
-        notes.append(f"The split tests {count(split.rows, 'row')}{events}.")
-    caption = (
-        f"Performance of {subject(results, *(each for each in results.own_models if not each.fixed))} in the "
-        "development data."
-    )
-    yield Table("internal-performance", caption, tuple(_columns(samples)), rows, (" ".join(notes),))
+    notes = table_notes(*measure_notes(prose, rows, shown_measures(tabulated)), *_method_notes(prose, samples))
+    fitted = [model.name for model in prose.results.own_models if not model.fixed]
+    caption = prose.say("internal.caption", models=prose.subjects(fitted))
+    yield Table("internal-performance", caption, tuple(_columns(prose, samples)), rows, notes)
 
 
-def _figures(results: Results) -> list[Block]:
+def _method_notes(prose: Prose, samples: Sequence[str]) -> Iterator[Text]:
+    for method in map(method_of, samples):
+        if method.corrected:
+            yield prose.say("internal.optimism_note")
+        if method.independent:
+            for run in prose.results.rows(Resampling, sample=method.name)[:1]:
+                yield prose.say("internal.split_note", run=run)
+
+
+def _columns(prose: Prose, samples: Sequence[str]) -> Iterator[Column]:
+    yield text_column(prose, "tables.column.measure")
+    for sample in samples:
+        name = prose.sample_name(sample)
+        if method_of(sample).corrected:
+            yield from number_columns(prose, "internal.optimism", "internal.corrected", spanner=name)
+        else:
+            yield Column(name)
+
+
+def _row(prose: Prose, model: str, key: MeasureKey, samples: Sequence[str]) -> TableRow:
+    """Beside a validated estimate, the apparent one needs no interval."""
+    found = {method_of(sample): prose.results.measure(model, sample, *key) for sample in samples}
+    is_validated = any(row for method, row in found.items() if method.validates)
+    cells: list[Cell] = []
+    for method, row in found.items():
+        if method.corrected:
+            cells.append(_optimism(prose.results, row))
+        cells.append(measure_cell(prose, row, with_interval=method.validates or not is_validated))
+    return prose.label(*key), *cells
+
+
+def _optimism(results: Results, corrected: Estimate | None) -> Cell:
+    if corrected is None or corrected.estimate is None:
+        return ""
+    apparent = results.measure(corrected.model, APPARENT, corrected.name, corrected.at)
+    if apparent is None or apparent.estimate is None:
+        return ""
+    digits = digits_for(corrected, results.definition(corrected.name).digits)
+    return Number(number(apparent.estimate - corrected.estimate, digits))
+
+
+def _figures(prose: Prose, samples: Sequence[str]) -> list[Block]:
     """Page one shows the internal calibration, unless external samples take its place there."""
-    model = results.models[0]
-    shown = [model.internal_evidence] if results.external_samples and model.internal_evidence else []
-    figures = [
-        (plates.calibration_plate(view, plates.key_for("calibration", view)), view)
-        for view in plates.views(results, "calibration", shown)
-    ]
-    figures += [(plates.instability_plate(view), view) for view in plates.views(results, "instability", [BOOTSTRAP])]
+    results = prose.results
+    evidence = results.models[0].internal_evidence
+    figures = []
+    if results.external_samples and evidence:
+        for view in plates.views(prose, "calibration", [evidence]):
+            figures.append((plates.calibration_plate(view, plates.key_for("calibration", view)), view))
+    for view in plates.views(prose, "instability", samples):
+        figures.append((plates.instability_plate(view), view))
     if not results.external_samples:
-        figures += [(plates.risk_groups_plate(view), view) for view in plates.views(results, "risk_groups", [APPARENT])]
+        for view in plates.views(prose, "risk_groups", [APPARENT]):
+            figures.append((plates.risk_groups_plate(view), view))
     return plates.arranged(figures)

@@ -2,211 +2,142 @@
 
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import column_label, count, cutoff, percent, words
+from reportgen.prose.formatting import cutoff
+from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Section
-from reportgen.report.figures.words import words_for
 from reportgen.report.sections.cells import chosen_cutoffs
-from reportgen.report.sections.describing import outcome_phrase
-from reportgen.report.sections.measure_methods import MEASURE_METHODS
 from reportgen.report.sections.model_methods import missing_methods, model_methods
-from reportgen.report.sections.prose import cited, columns_text, headed, text, where
-from reportgen.results.performance import HypothesisTest, Resampling
+from reportgen.report.sections.sentences import headed
+from reportgen.results.performance import HypothesisTest
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import BOOTSTRAP, CROSS_VALIDATION, DEVELOPMENT, LEAVE_CLUSTER_OUT, SPLIT
+from reportgen.study.validation_methods import INTERNAL, ValidationMethod, method_of
+
+_MOST_CUTOFFS = 12
+_MOST_SUBGROUP_COLUMNS = 20
 
 
-def methods_section(results: Results) -> Section:
+def methods_section(prose: Prose) -> Iterator[Section]:
     topics = {
-        "Design": _design,
-        "Missing values": missing_methods,
-        "Models" if len(results.own_models) > 1 else "Model": model_methods,
-        "Internal validation": _internal,
-        "Measures": _measures,
-        "Intervals and tests": _intervals,
-        "Further analyses": _further,
-        "Software": _software,
+        "methods.design.heading": _design,
+        "methods.missing.heading": missing_methods,
+        "methods.models.heading": model_methods,
+        "methods.internal.heading": _internal,
+        "methods.measures.heading": _measures,
+        "methods.intervals.heading": _intervals,
+        "methods.further.heading": _further,
+        "methods.software.heading": _software,
     }
-    return Section(
-        "methods", "Methods", tuple(block for heading, say in topics.items() for block in headed(heading, say(results)))
-    )
+    blocks = tuple(block for heading, topic in topics.items() for block in headed(prose.plain(heading), topic(prose)))
+    yield Section("methods", prose.plain("methods.heading"), blocks)
 
 
-def _regressions(results: Results) -> set[str]:
-    return {row.model for row in results.coefficients}
+def _methods_run(results: Results) -> list[ValidationMethod]:
+    run = {each.sample for each in results.resampling}
+    return [method for method in INTERNAL.values() if method.name in run]
 
 
-def _ran(results: Results, sample: str) -> bool:
-    return bool(results.rows(Resampling, sample=sample))
-
-
-def _design(results: Results) -> Iterator[Text]:
-    total, fitted = len(results.own_models), sum(not model.fixed for model in results.own_models)
-    models = "a prediction model" if total == 1 else f"{total} prediction models"
-    share = f", of which it developed {fitted}" if 0 < fitted < total else ""
-    yield f"The study {'developed and ' * (fitted == total)}evaluated {models}{share}."
-    yield f"The outcome was {outcome_phrase(results)}."
-    if fitted:
-        yield "Fitting used all usable rows of the development data."
-    if external := results.external_samples:
-        yield f"Performance was assessed externally {where(external)}, without refitting."
-    if any(each.sample == DEVELOPMENT for each in results.sample_sizes):
-        yield cited(
-            "The size of the development sample was compared with that needed to limit overfitting and to estimate "
-            "the mean outcome precisely.",
-            "riley_development",
-        )
-    if any(each.sample != DEVELOPMENT for each in results.sample_sizes):
-        yield text(
-            "The size of each external sample was compared with that needed for ",
-            MEASURE_METHODS[words_for(results).kind].validation_size,
-        )
+def _design(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    developed = [model for model in results.own_models if not model.fixed]
+    yield prose.say("methods.design.aim", total=len(results.own_models), developed=len(developed))
+    yield prose.say("methods.design.outcome")
+    if developed:
+        yield prose.say("methods.design.fitting")
+    if results.external_samples:
+        yield prose.say("methods.design.external", where=prose.where(results.external_samples))
+    if any(method_of(each.sample).internal for each in results.sample_sizes):
+        yield prose.say("methods.design.development_size")
+    if any(not method_of(each.sample).internal for each in results.sample_sizes):
+        yield prose.say("methods.design.validation_size")
     if results.shifts:
-        yield (
-            "Samples were compared by standardised differences and the population stability index, over the levels "
-            "of a factor or the tenths of a number in the first sample."
-        )
+        yield prose.say("methods.design.shifts")
 
 
-def _internal(results: Results) -> Iterator[Text]:
-    settings = results.provenance.study["validation"]
-    if _ran(results, BOOTSTRAP):
-        yield cited(
-            f"Optimism was estimated by refitting in {count(settings['bootstrap'], 'bootstrap resample')}, as the "
-            "mean difference between a refit's "
-            "performance in its resample and in the original rows, and was subtracted from the apparent performance.",
-            "optimism",
-            "harrell",
-        )
-        yield cited("The same refits showed the instability of individual predictions.", "stability")
-        if any(model.method in ("tree", "estimator") for model in results.own_models):
-            yield "Trees and other flexible learners were not bootstrapped, since that understates their optimism."
-    if _ran(results, CROSS_VALIDATION):
-        yield _cross_validation(settings)
-    if _ran(results, SPLIT):
-        share = settings["split"]
-        rows = (
-            f"the rows marked in the column {share}"
-            if isinstance(share, str)
-            else f"a stratified random {percent(share)} of the data"
-        )
-        yield f"A single split held out {rows} for testing."
-    if _ran(results, LEAVE_CLUSTER_OUT):
-        yield (
-            "Each cluster was also left out in turn and predicted from the others; there c was taken over pairs "
-            "within a cluster."
-        )
-    if results.resampling:
-        yield from _refitting(results)
-
-
-def _cross_validation(settings: dict) -> str:
-    folds, repeats = settings["folds"], settings["repeats"]
-    if isinstance(folds, str):
-        scheme = f"the folds given in the column {folds}"
-    else:
-        scheme = f"{folds} folds stratified by the outcome" + f", repeated {repeats} times and averaged" * (repeats > 1)
-    return (
-        f"Cross-validation used {scheme}; c was taken over pairs within a fold, and other measures over the pooled "
-        "held-out predictions."
-    )
-
-
-def _refitting(results: Results) -> Iterator[Text]:
-    if any(model.select or model.penalty is not None for model in results.own_models):
-        yield "Any selection, tuning or pruning was repeated in every refit."
+def _internal(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    for method in _methods_run(results):
+        yield prose.say(f"methods.validation.{method.name}")
+        if method.corrected:
+            yield prose.say("methods.internal.instability")
+        if method.corrected and any(model.flexible for model in results.own_models):
+            yield prose.say("methods.internal.flexible")
+    if results.resampling and any(model.tuned for model in results.own_models):
+        yield prose.say("methods.internal.tuning")
     if rescued := sum(each.rescued for each in results.resampling):
-        yield (
-            f"In {count(rescued, 'refit')} without finite estimates, an absent level was given no effect, or "
-            "separation was met with a weak normal prior (standard deviation 2.5) on the scaled coefficients."
-        )
+        yield prose.say("methods.internal.rescued", refits=rescued)
     if failed := sum(each.failed for each in results.resampling):
-        yield f"Refits that failed ({failed:,} in all) were left out."
+        yield prose.say("methods.internal.failed", refits=failed)
 
 
-def _measures(results: Results) -> Iterator[Text]:
-    yield from MEASURE_METHODS[words_for(results).kind].measures
-    if results.outcome.link != "identity":
-        yield cited("Decision curves compared net benefit with treating all and treating none.", "decision")
-    if cutoffs := results.outcome.cutoffs:
-        source = (
-            "set by the authors"
-            if chosen_cutoffs(results)
-            else "the defaults: one half, and the overall risk in the first sample"
-        )
-        yield f"Risks were classified at {words(map(cutoff, cutoffs), 12)} ({source})."
+def _measures(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    yield prose.say("methods.measures.lead")
+    yield prose.say("methods.measures.discrimination")
+    yield prose.say("methods.measures.calibration")
+    yield prose.say("methods.measures.curve")
+    yield prose.say("methods.measures.overall")
+    if results.outcome.traits.is_risk:
+        yield prose.say("methods.measures.decision")
+    if results.outcome.cutoffs:
+        key = "methods.measures.chosen_cutoffs" if chosen_cutoffs(results) else "methods.measures.default_cutoffs"
+        yield prose.say(key, cutoffs=prose.words(map(cutoff, results.outcome.cutoffs), _MOST_CUTOFFS))
 
 
-def _intervals(results: Results) -> Iterator[Text]:
-    own = MEASURE_METHODS[words_for(results).kind]
-    yield "All intervals are 95%."
-    yield own.intervals
-    if _ran(results, BOOTSTRAP):
-        yield "Intervals of corrected measures came from the spread of the optimism over the resamples."
-    if _ran(results, CROSS_VALIDATION) or _ran(results, LEAVE_CLUSTER_OUT):
-        yield cited(
-            "Intervals of cross-validated measures came from influence functions on the pooled held-out predictions.",
-            "ledell",
-        )
-    if any(each.sample != SPLIT and each.model in _regressions(results) for each in results.resampling):
-        yield (
-            "For a regression's overall measures, these were widened by the variance of the overfitting itself, "
-            "taken as twice the squared optimism over the number of parameters."
-        )
-    if any(each.method == "tree" and each.internal_evidence not in (None, SPLIT) for each in results.own_models):
-        yield "A tree's were widened by the mean squared difference between it and the trees of the folds."
-    if any(each.name == "ici" for each in results.definitions):
-        yield (
-            "Intervals of the ICI and E measures inverted a test over draws of the curve's error, so that they can "
-            "reach 0."
-        )
+def _intervals(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    yield prose.say("methods.intervals.level")
+    yield prose.say("methods.intervals.fixed")
+    yield from _internal_intervals(prose)
+    yield prose.say("methods.intervals.curve")
     if results.rows(HypothesisTest, name="slope"):
-        yield f"In independent rows, calibration was tested {own.tests}."
-    if column := results.provenance.study["data"].get("id"):
-        yield (
-            f"Rows of one subject ({column_label(results, column)}) stayed together in resamples and folds; influence "
-            "values were summed by subject, "
-            "and likelihood-ratio and F tests were scaled by the design effect (Rao–Scott)."
-        )
+        yield prose.say("methods.intervals.tests")
+    if column := results.study.data.id:
+        yield prose.say("methods.intervals.subjects", column=prose.column(column))
 
 
-def _further(results: Results) -> Iterator[Text]:
-    data = results.provenance.study["data"]
+def _internal_intervals(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    methods = _methods_run(results)
+    if any(method.corrected for method in methods):
+        yield prose.say("methods.intervals.corrected")
+    if any(method.in_folds for method in methods):
+        yield prose.say("methods.intervals.folds")
+    widened = [results.model(each.model) for each in results.resampling if not method_of(each.sample).independent]
+    if any(model.has_equation for model in widened):
+        yield prose.say("methods.intervals.overfitting")
+    if any(model.rules for model in widened):
+        yield prose.say("methods.intervals.trees")
+
+
+def _further(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    data = results.study.data
     if results.differences:
-        yield "Models were compared with the first by paired differences on the same rows and resamples."
-    if data["subgroups"]:
-        yield (
-            f"Performance was estimated within the levels of {columns_text(results, data['subgroups'], 20)}, and each "
-            "level was compared with the precision-weighted mean of the others."
-        )
-    if data.get("cluster"):
-        yield cited(
-            f"Performance in each cluster ({column_label(results, data['cluster'])}) was pooled by random-effects "
-            "meta-analysis (REML; c on the logit "
-            "scale and ratios on the log scale), with Hartung–Knapp intervals no narrower than plain t intervals.",
-            "knapp",
-        )
+        yield prose.say("methods.further.comparison")
+    if data.subgroups:
+        columns = prose.words(map(prose.column, data.subgroups), _MOST_SUBGROUP_COLUMNS)
+        yield prose.say("methods.further.subgroups", columns=columns)
+    if data.cluster:
+        yield prose.say("methods.further.clusters", column=prose.column(data.cluster))
+    if results.pooled:
+        yield prose.say("methods.further.pooled_samples")
     if results.bands:
-        yield "In each risk band, observed events were compared with those expected by a one-sided Jeffreys test."
+        yield prose.say("methods.further.bands")
     if results.updates:
-        yield cited(
-            "In external data, a closed test at the 5% level chose among no update, a new intercept, a new intercept "
-            "and slope and, where possible, a refit.",
-            "updating",
-        )
+        yield prose.say("methods.further.updating")
     if results.criteria:
-        yield (
-            f"The study file set {len(results.criteria)} acceptance "
-            f"{'criterion' if len(results.criteria) == 1 else 'criteria'}."
-        )
+        yield prose.say("methods.further.criteria", number=len(results.criteria))
 
 
-def _software(results: Results) -> Iterator[Text]:
-    versions, methods = results.provenance.versions, {model.method for model in results.own_models}
-    used = {"statsmodels": methods & {"logistic", "linear"}, "scikit-learn": methods & {"tree", "estimator"}}
-    libraries = words(f"{name} {versions[name]}" for name, needed in used.items() if needed)
-    yield (
-        f"The analysis used reportgen {versions['reportgen']} on Python "
-        f"{versions['python']}{f', with {libraries}' * bool(libraries)}; the random seed was "
-        f"{results.provenance.seed}."
+def _software(prose: Prose) -> Iterator[Text]:
+    provenance = prose.results.provenance
+    used = {library for model in prose.results.own_models for library in model.libraries}
+    libraries = [f"{name} {version}" for name, version in provenance.versions.items() if name in used]
+    yield prose.say(
+        "methods.software.versions",
+        reportgen=provenance.versions["reportgen"],
+        python=provenance.versions["python"],
+        libraries=prose.words(libraries),
+        seed=provenance.seed,
     )

@@ -2,100 +2,92 @@
 
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import count, model_name, number, sentence, term_label, with_interval, words
+from reportgen.prose.formatting import number
+from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
-from reportgen.report.document import Block, Column, Number, Section, Table
-from reportgen.report.figures.words import words_for
+from reportgen.report.document import Block, Number, Section, Table
 from reportgen.report.sections import equations
-from reportgen.report.sections.cells import count_cell
+from reportgen.report.sections.cells import count_cell, measures_of, model_heading, number_columns, text_column
 from reportgen.report.sections.checks import check_blocks
 from reportgen.report.sections.coefficients import coefficient_table, forest_blocks
 from reportgen.report.sections.describing import model_phrase
-from reportgen.report.sections.prose import paragraph, stated, subject, text
+from reportgen.report.sections.sentences import paragraph
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.performance import HypothesisTest
-from reportgen.results.tables import Results
 from reportgen.study.validation_methods import APPARENT
 
-_FIT = ("log_likelihood", "aic", "bic", "adjusted_r2")
+_MOST_DROPPED_TERMS = 40
+_RISK_DIGITS = 3
 
 
-def models_section(results: Results) -> Section:
-    models = results.own_models
-    parts = [tuple(_model_blocks(results, model, place)) for place, model in enumerate(models, 1)]
-    checks = tuple(check_blocks(results))
-    if len(models) == 1:
-        return Section("model", "Model", (*parts[0], *checks))
-    subsections = [
-        Section(f"model-{place}", sentence(model_name(model.name)), blocks)
-        for place, (model, blocks) in enumerate(zip(models, parts, strict=True), 1)
+def models_section(prose: Prose) -> Iterator[Section]:
+    heading = prose.plain("models.heading")
+    parts = [
+        Section(f"model-{place}", model_heading(prose, model.name), tuple(_model_blocks(prose, model, place)))
+        for place, model in enumerate(prose.results.own_models, 1)
     ]
-    return Section(
-        "model",
-        "Models",
-        (),
-        (*subsections, *([Section("assumptions", "Checks of assumptions", checks)] if checks else [])),
-    )
+    checks = tuple(check_blocks(prose))
+    if len(parts) == 1:
+        yield Section("model", heading, (*parts[0].blocks, *checks))
+        return
+    if checks:
+        parts.append(Section("assumptions", prose.plain("checks.heading"), checks))
+    yield Section("model", heading, subsections=tuple(parts))
 
 
-def _model_blocks(results: Results, model: ModelSummary, place: int) -> Iterator[Block]:
-    coefficients = results.rows(Coefficient, model=model.name)
-    yield paragraph(*_introduction(results, model))
-    if coefficients:
-        yield coefficient_table(results, model, f"coefficients-{place}")
+def _model_blocks(prose: Prose, model: ModelSummary, place: int) -> Iterator[Block]:
+    yield paragraph(*_introduction(prose, model))
+    if prose.results.rows(Coefficient, model=model.name):
+        yield coefficient_table(prose, model, f"coefficients-{place}")
         if place == 1:
-            yield from forest_blocks(results, model, coefficients)
-    if coefficients or model.method == "equation":
-        yield from equations.equation_blocks(results, model)
+            yield from forest_blocks(prose, model)
+    if model.has_equation:
+        yield from equations.equation_blocks(prose, model)
     elif model.rules:
-        yield _rules(results, model, f"rules-{place}")
+        yield _rules(prose, model, f"rules-{place}")
 
 
-def _introduction(results: Results, model: ModelSummary) -> Iterator[Text]:
-    phrase = model_phrase(results, model, 0 if model.method == "equation" else None)
-    noun = "candidate parameter" if model.select or model.penalty else "predictor parameter"
-    size = f", with {count(model.parameters, noun)}" if model.parameters and not model.rules else ""
-    yield text(f"{sentence(subject(results, model))} is ", phrase, size, ".")
+def _introduction(prose: Prose, model: ModelSummary) -> Iterator[Text]:
+    phrase = model_phrase(prose, model, is_brief=equations.is_written_out(prose.results, model))
+    parameters = None if model.rules else model.parameters
+    yield prose.say("models.introduction", model=model, phrase=phrase, parameters=parameters)
     if model.fixed:
-        yield "It was judged as it stands, without refitting."
-    yield from _tuning(results, model)
-    yield from _fit(results, model.name, "")
-    for code, name in equations.causes(results, model).items():
-        yield from _fit(results, name, f"For the competing event {code}, ")
+        yield prose.say("models.fixed")
+    yield from _tuning(prose, model)
+    yield from _fit(prose, model.name)
+    for event, name in equations.competing_models(prose.results, model).items():
+        yield from _fit(prose, name, event)
 
 
-def _tuning(results: Results, model: ModelSummary) -> Iterator[Text]:
+def _tuning(prose: Prose, model: ModelSummary) -> Iterator[Text]:
     if len(model.rules) == 1:
-        yield "Pruning left no split, so every subject gets the same prediction."
+        yield prose.say("models.no_split")
     elif model.rules:
-        yield f"Pruning left {len(model.rules)} leaves."
+        yield prose.say("models.leaves", number=len(model.rules))
     elif model.penalty is not None:
-        yield f"Inner cross-validation chose the penalty λ = {number(model.penalty)}."
+        yield prose.say("models.penalty", penalty=number(model.penalty))
     if model.dropped:
-        terms = words((term_label(results, each) for each in model.dropped), 40)
-        yield f"{'Selection' if model.select else 'The penalty'} removed {terms}."
+        terms = prose.words(map(prose.term, model.dropped), _MOST_DROPPED_TERMS)
+        yield prose.say("models.selection_removed" if model.select else "models.penalty_removed", terms=terms)
     elif model.select:
-        yield "Selection kept every term."
+        yield prose.say("models.selection_kept")
 
 
-def _fit(results: Results, name: str, opening: str) -> Iterator[Text]:
-    rows = [row for each in _FIT if (row := results.measure(name, APPARENT, each))]
-    labels = {"log_likelihood": "the log-likelihood is", "adjusted_r2": "adjusted R²"}
-    values = [
-        f"{labels.get(row.name, row.name.upper())} {with_interval(row, results.definition(row.name).digits)}"
-        for row in rows
-    ]
-    tests = [
-        f"; the test that no predictor matters gives {stated(each)}"
-        for each in results.rows(HypothesisTest, model=name, name="model")
-    ]
-    if values:
-        yield sentence(f"{opening}{words(values)}{''.join(tests)}.")
+def _fit(prose: Prose, name: str, competing_event: str | None = None) -> Iterator[Text]:
+    results = prose.results
+    found = (results.measure(name, APPARENT, *key) for key in measures_of(results, "fit"))
+    stated: list[Text] = []
+    for row in filter(None, found):
+        key = "models.fit_measure" if stated else "models.first_fit_measure"
+        stated.append(prose.say(key, measure=prose.short(row.name), value=prose.with_interval(row)))
+    if stated:
+        test = next(iter(results.rows(HypothesisTest, model=name, name="model")), None)
+        yield prose.say("models.fit", event=competing_event, measures=prose.words(stated), test=test)
 
 
-def _rules(results: Results, model: ModelSummary, key: str) -> Table:
-    digits = None if results.outcome.link == "identity" else 3
+def _rules(prose: Prose, model: ModelSummary, key: str) -> Table:
+    digits = _RISK_DIGITS if prose.results.outcome.traits.is_risk else None
     rows = tuple((rule, count_cell(size), Number(number(value, digits))) for rule, size, value in model.rules)
-    columns = (Column("Rule", "left"), Column("Rows"), Column(words_for(results).predicted))
-    notes = tuple(equations.worked_example(results, model))
-    return Table(key, f"The leaves of {subject(results, model)}.", columns, rows, notes)
+    columns = (text_column(prose, "models.rule"), *number_columns(prose, "tables.column.rows", "figures.predicted"))
+    notes = tuple(equations.worked_example(prose, model))
+    return Table(key, prose.say("models.rules", model=model.name), columns, rows, notes)

@@ -2,95 +2,79 @@
 
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import model_name, number, sentence
-from reportgen.prose.text import Ref
-from reportgen.report.document import Block, Column, Equation, Number, Paragraph, Section, Table
-from reportgen.report.figures.words import words_for
+from reportgen.prose.formatting import number, signed, significant
+from reportgen.prose.speaker import Prose
+from reportgen.report.document import Block, Equation, Number, Paragraph, Section, Table
 from reportgen.report.sections import equations
-from reportgen.report.sections.cells import Row, grouped, p_cell
-from reportgen.report.sections.prose import paragraph, subject
+from reportgen.report.sections.cells import TableRow, grouped, model_heading, number_columns, p_cell, text_column
+from reportgen.report.sections.sentences import paragraph
 from reportgen.results.analyses import Update
 from reportgen.results.judgements import Finding
-from reportgen.results.models import ModelSummary
 from reportgen.results.performance import HypothesisTest
 from reportgen.results.tables import Results
 
-_STEPS = {
-    "original": "No update",
-    "new-intercept": "New intercept",
-    "recalibrated": "Intercept and slope",
-    "refitted": "Refit",
-}
+_TESTED_STEPS = ("original", "new-intercept", "recalibrated")  # each against the fullest update
 
 
 def shown_updates(results: Results) -> list[Update]:
     faulty = {(each.model, each.sample) for each in results.rows(Finding, code="miscalibrated")}
-    return [
-        each
-        for each in results.rows(Update, chosen=True)
-        if each.step != "original" or (each.model, each.sample) in faulty
-    ]
+    chosen = results.rows(Update, chosen=True)
+    return [each for each in chosen if each.updated_model or (each.model, each.sample) in faulty]
 
 
-def updating_sections(results: Results) -> Iterator[Section]:
-    if not (updates := shown_updates(results)):
+def updating_section(prose: Prose) -> Iterator[Section]:
+    updates = shown_updates(prose.results)
+    if not updates:
         return
-    introduction = paragraph(
-        (
-            "The closed test (",
-            Ref("updates"),
-            ") keeps the simplest update that fits no worse than the fullest, at the 5% level.",
-        ),
-        "The findings judge each measure by its own interval, so they can report a fault that this test lets stand."
-        * any(each.step == "original" for each in updates),
-        "An updated model is fitted to the sample that prompted it, so it needs a validation of its own before use.",
-    )
-    # For the other models, the table's intercept and slope are the whole of an update short of a refit.
-    spelt_out = (each for each in updates if each.model == results.models[0].name or each.step == "refitted")
-    written = (block for each in spelt_out for block in _equation(results, each))
-    yield Section("updating", "Updating", (introduction, _table(results, updates), *written))
+    said = [prose.say("updating.introduction")]
+    if not all(each.updated_model for each in updates):
+        said.append(prose.say("updating.original_stands"))
+    blocks: list[Block] = [paragraph(*said, prose.say("updating.caution")), _table(prose, updates)]
+    for update in updates:
+        # For the other models, the table's intercept and slope are the whole of an update short of a refit.
+        if update.model == prose.results.models[0].name or update.slope is None:
+            blocks += _equation(prose, update)
+    yield Section("updating", prose.plain("updating.heading"), tuple(blocks))
 
 
-def _row(results: Results, update: Update) -> Row:
-    tests = {
-        test.name: p_cell(test.p_value)
-        for test in results.rows(HypothesisTest, model=update.model, sample=update.sample)
+def _sides(prose: Prose) -> dict[str, str]:
+    return {"new": prose.plain("updating.new"), "old": prose.plain("updating.old")}
+
+
+def _table(prose: Prose, updates: list[Update]) -> Table:
+    groups = {
+        model_heading(prose, model.name): [_row(prose, each) for each in updates if each.model == model.name]
+        for model in prose.results.own_models
     }
-    line = ["" if each is None else Number(number(each, 3)) for each in (update.intercept, update.slope)]
-    return update.sample, *(tests.get(f"update_{step}", "") for step in list(_STEPS)[:-1]), _STEPS[update.step], *line
-
-
-def _table(results: Results, updates: list[Update]) -> Table:
-    rows = grouped(
-        {
-            sentence(model_name(model.name)): [_row(results, each) for each in updates if each.model == model.name]
-            for model in results.own_models
-        }
-    )
+    steps = (f"updating.step.{step}" for step in _TESTED_STEPS)
     columns = (
-        Column("Sample", "left"),
-        *(Column(step, spanner="p against the fullest update") for step in list(_STEPS.values())[:-1]),
-        Column("Chosen", "left"),
-        *map(Column, ("Intercept", "Slope")),
+        text_column(prose, "tables.column.sample"),
+        *number_columns(prose, *steps, spanner=prose.plain("updating.p")),
+        text_column(prose, "updating.chosen"),
+        *number_columns(prose, "updating.intercept", "updating.slope"),
     )
-    words = words_for(results)
-    note = (
-        f"{words.link.format(f'new {words.prediction}')} = intercept + slope × {words.link.format(words.prediction)}. "
-        "The fullest update refits every coefficient; where that is not possible, it is a new intercept and slope."
-    )
-    return Table("updates", "The update that the closed test chose.", columns, rows, (note,))
+    note = prose.say("updating.note", **_sides(prose))
+    return Table("updates", prose.say("updating.caption"), columns, grouped(groups), (note,))
 
 
-def _equation(results: Results, update: Update) -> Iterator[Block]:
+def _row(prose: Prose, update: Update) -> TableRow:
+    tests = prose.results.rows(HypothesisTest, model=update.model, sample=update.sample)
+    chances = {test.name: p_cell(test.p_value) for test in tests}
+    tested = [chances.get(f"update_{step}", "") for step in _TESTED_STEPS]
+    line = ["" if each is None else Number(number(each, 3)) for each in (update.intercept, update.slope)]
+    return update.sample, *tested, prose.plain(f"updating.step.{update.step}"), *line
+
+
+def _equation(prose: Prose, update: Update) -> Iterator[Block]:
     if update.updated_model is None:
         return
-    words, [model] = words_for(results), results.rows(ModelSummary, name=update.updated_model)
-    [original] = results.rows(ModelSummary, name=update.model)
-    yield Paragraph(f"Updated for {update.sample}, {subject(results, original)} becomes:")
+    yield Paragraph(prose.say("updating.becomes", sample=update.sample, model=update.model))
     if update.intercept is None or update.slope is None:
-        yield equations.equation(results, model)
-        yield from equations.definitions(model) if model.definitions != original.definitions else ()
+        refitted = prose.results.model(update.updated_model)
+        yield equations.equation(prose, refitted)
+        if refitted.definitions != prose.results.model(update.model).definitions:
+            yield from equations.definitions(refitted)
     else:
-        slope = "+" if update.slope == 1 else f"{equations.signed(update.slope)} ×"
-        new, old = words.link.format(f"new {words.prediction}"), words.link.format(words.prediction)
-        yield Equation((f"{new} = {equations.significant(update.intercept)} {slope} {old}",))
+        slope = "" if update.slope == 1 else signed(update.slope)
+        line = prose.plain("updating.line", intercept=significant(update.intercept), slope=slope, **_sides(prose))
+        yield Equation((line,))

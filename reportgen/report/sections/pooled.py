@@ -1,0 +1,66 @@
+"""The external samples, pooled by random effects."""
+
+from collections.abc import Iterable, Iterator
+
+from reportgen.prose.formatting import digits_for, number, percent
+from reportgen.prose.speaker import Prose
+from reportgen.report.document import Cell, Number, Table
+from reportgen.report.sections.cells import (
+    TableRow,
+    count_cell,
+    grouped,
+    measure_cell,
+    number_columns,
+    p_cell,
+    tabulated_models,
+    text_column,
+)
+from reportgen.report.sections.sentences import table_notes
+from reportgen.results.analyses import PooledEstimate
+from reportgen.results.performance import Estimate, Heterogeneity
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import POOLED
+
+
+def pooled_rows(results: Results, model: str, measures: Iterable[str]) -> list[PooledEstimate]:
+    return [row for name in measures for row in results.rows(PooledEstimate, model=model, name=name)]
+
+
+def pooled_cells(prose: Prose, row: PooledEstimate) -> tuple[Cell, Cell]:
+    """The pooled value with its interval, and the prediction interval."""
+    pooled = Estimate(
+        model=row.model, sample=POOLED, name=row.name, estimate=row.estimate, lower=row.lower, upper=row.upper
+    )
+    return measure_cell(prose, pooled), prediction_interval(prose, pooled, row)
+
+
+def prediction_interval(prose: Prose, pooled: Estimate, spread: PooledEstimate | Heterogeneity) -> str:
+    """To the decimals of the pooled value."""
+    digits = digits_for(pooled, prose.results.definition(pooled.name).digits)
+    return prose.limits(spread.prediction_lower, spread.prediction_upper, digits)
+
+
+def pooled_tables(prose: Prose) -> Iterator[Table]:
+    groups = {}
+    for each in tabulated_models(prose):
+        if found := pooled_rows(prose.results, each.model.name, [key.name for key in each.measures]):
+            groups[each.heading] = [_row(prose, row) for row in found]
+    if not groups:
+        return
+    columns = number_columns(
+        prose,
+        "external.pooled.samples",
+        "tables.pooling.pooled",
+        "tables.pooling.prediction_interval",
+        "tables.pooling.tau",
+        "tables.pooling.i_squared",
+        "tables.column.p",
+    )
+    notes = table_notes(prose.say("tables.intervals"), prose.say("external.pooled.note"))
+    labels = text_column(prose, "tables.column.measure")
+    yield Table("pooled-performance", prose.say("external.pooled.caption"), (labels, *columns), grouped(groups), notes)
+
+
+def _row(prose: Prose, row: PooledEstimate) -> TableRow:
+    spread = Number(number(row.tau, 3)), Number(percent(row.i_squared)), p_cell(row.heterogeneity_p)
+    return prose.label(row.name), count_cell(row.samples), *pooled_cells(prose, row), *spread
