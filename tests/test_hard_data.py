@@ -113,7 +113,7 @@ def test_a_level_absent_from_the_training_rows_takes_nothing_from_the_full_fit()
 def test_c_is_never_flipped():
     report = reportgen.score(DATA.assign(risk=1 - DATA.risk), outcome="died", prediction="risk")
     assert value(report, "validation", "c") == pytest.approx(1 - roc_auc_score(DATA.died, DATA.risk))
-    assert report.results.findings[0].code == "worse_than_chance"
+    assert "worse_than_chance" in codes(report, severity="serious")
 
 
 @pytest.mark.parametrize(("scale", "convert"), [("percent", lambda risk: 100 * risk), ("logit", logit)])

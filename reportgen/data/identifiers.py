@@ -24,14 +24,22 @@ _GLIMPSE = 1_000  # rows that suffice to tell that a column holds fractions
 
 def identifies_subjects(sample: Sample, column: str) -> bool:
     """Whether to print its levels would be to list the subjects."""
-    levels = sample.frame[column].nunique()
+    values = sample.frame[column]
+    if _has_few_levels(values):
+        return False
+    levels = values.nunique()
     if sample.subjects is None:
-        return is_identifier(levels, int(sample.frame[column].count()))
-    with_value = sample.subjects[sample.frame[column].notna().to_numpy()]
-    subjects = len(np.unique(with_value))
+        return is_identifier(levels, int(values.count()))
+    rows_with_value = np.bincount(sample.subjects[values.notna().to_numpy()])
+    subjects = int(np.count_nonzero(rows_with_value))
     if is_identifier(levels, subjects):
         return True
     return levels == subjects >= _FEWEST_SUBJECTS and _is_constant_within_subjects(sample, column)
+
+
+def _has_few_levels(values: pd.Series) -> bool:
+    """Known without a pass over the rows."""
+    return values.dtype != float and len(values.cat.categories) < _FEWEST_SUBJECTS
 
 
 def _is_constant_within_subjects(sample: Sample, column: str) -> bool:
@@ -56,6 +64,8 @@ def check_factors(study: Study, sample: Sample, columns: Collection[str]) -> Non
 def _check_printable(study: Study, sample: Sample, column: str, role: str) -> None:
     """No setting has a long list of subjects printed. Anything less is a question."""
     values = sample.frame[column]
+    if _has_few_levels(values):
+        return
     levels = values.nunique()
     start = f'Column "{column}" of {sample.where} has {levels:,} values for {sample.subject_count:,} subjects'
     identifies = identifies_subjects(sample, column)

@@ -72,11 +72,13 @@ def _check_redcap(study: Study, table: Table, used: Sequence[str], glance: Glanc
 def _check_ids(study: Study, table: Table, glance: Glance) -> list[Note]:
     """Where each site numbers its subjects from 1, strangers share an id."""
     data = study.data
-    if data.id_within in table.frame or data.id in data.as_is or not _repeats(subject_labels(study, table.frame)):
+    suspects = [name for name in table.header if names.names_site(name)]
+    if data.cluster and data.cluster in table.frame:
+        suspects.insert(0, data.cluster)
+    is_settled = data.id_within in table.frame or data.id in data.as_is
+    if not suspects or is_settled or not _repeats(subject_labels(study, table.frame)):
         return []
-    sites = glance([name for name in table.header if names.names_site(name) or name == data.cluster])
-    if data.cluster in table.frame:
-        sites = sites.assign(**{str(data.cluster): table.frame[data.cluster]})
+    sites = glance(suspects)
     notes = []
     for site in sites:
         pairs = pd.DataFrame({"id": table.frame[data.id], "site": sites[site]}).dropna().drop_duplicates()

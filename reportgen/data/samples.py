@@ -133,8 +133,8 @@ class _Gaps:
         frame = self.table.frame
         used = [*self.vital, *self.imputed]
         for column in used:
-            lacking = self.lacking[frame[column].isna()]
-            if len(lacking):
+            if frame[column].hasnans:
+                lacking = self.lacking[frame[column].isna()]
                 yield MissingValues(
                     sample=sample,
                     column=column,
