@@ -174,7 +174,8 @@ def horizon_doubts(study: Study, table: Table) -> list[Note]:
         return []
     time = table.frame[column]
     reading = _other_reading(horizon, column, time.max())
-    enough = _FEW_EARLY if horizon in _SHORT_HORIZONS else _SOME_EARLY
+    is_usual_as_it_stands = horizon in (*_SHORT_HORIZONS, *_HORIZONS_IN_MONTHS)
+    enough = _FEW_EARLY if is_usual_as_it_stands else _SOME_EARLY
     if reading is None or (time <= horizon).mean() >= enough:
         return []
     values = {"file": table.name, "column": column, "longest": float(time.max()), "horizon": horizon}
