@@ -74,13 +74,17 @@ def _number(name: str, present: Mapping[str, Array]) -> Iterator[Characteristic 
             column=name,
             count=len(values),
             mean=values.mean(),
-            sd=values.std(ddof=1),
+            sd=np.sqrt(_variance(values)),
             median=median,
             lower_quartile=low,
             upper_quartile=high,
         )
         if values is not first:
             yield _number_shift(first, values, sample, column=name)
+
+
+def _variance(values: Array) -> float:
+    return values.var(ddof=1) if len(values) > 1 else np.nan
 
 
 def prediction_shifts(predictions: Mapping[str, Mapping[str, Predictions]]) -> Iterator[Shift]:
@@ -98,7 +102,7 @@ def _number_shift(
 ) -> Shift:
     limits = np.unique(np.quantile(first, np.arange(1, 10) / 10))
     counts = (np.bincount(limits.searchsorted(each), minlength=len(limits) + 1) for each in (first, other))
-    difference = (other.mean() - first.mean()) / np.sqrt((first.var(ddof=1) + other.var(ddof=1)) / 2)
+    difference = (other.mean() - first.mean()) / np.sqrt((_variance(first) + _variance(other)) / 2)
     return Shift(sample=sample, column=column, model=model, standardised_difference=difference, psi=psi(*counts))
 
 
