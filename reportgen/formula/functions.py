@@ -18,6 +18,7 @@ _VARIADIC = ("min", "max", "c")
 # Each function's arguments in order, with their defaults.
 _SIGNATURES: dict[str, dict[str, Node | None]] = {
     **{name: {"x": None} for name in ("I", "log2", "log10", "log1p", "sqrt", "exp", "abs", "mean", "factor")},
+    "as.numeric": {"x": None},
     "log": {"x": None, "base": Node("number", number=math.e)},
     "ifelse": {"test": None, "yes": None, "no": None},
     "scale": {"x": None, "center": TRUTHS["TRUE"], "scale": TRUTHS["TRUE"]},
@@ -49,10 +50,14 @@ def bind(typed: str, arguments: Arguments, text: str) -> Node:
 
 def _unknown(name: str) -> InputError:
     known = sorted({*_SIGNATURES, *_ALIASES, *_VARIADIC} - {"c"}, key=str.casefold)
-    advice = _INSTEAD.get(name, f"use one of {listing(known, most=len(known), quote='')}")
-    if name == "relevel":
+    guess = ""
+    if name in _INSTEAD:
+        advice = _INSTEAD[name]
+    elif name == "relevel":
         advice = f"choose the reference level with {setting('reference')}"
-    guess = "" if name in _INSTEAD else nearest(name, known)
+    else:
+        guess = nearest(name, known)
+        advice = f"use one of {listing(known, most=len(known), quote='')}"
     return InputError(f"There is no function {excerpt(name)} in formulas and equations{guess}: {advice}.")
 
 
@@ -87,7 +92,8 @@ def given_knots(spline: Node) -> tuple[float, ...]:
 
 
 def _check_knots(spline: Node) -> None:
-    knots, given = spline.children[1], len(given_knots(spline))
+    knots = spline.children[1]
+    given = len(given_knots(spline))
     if knots.literal not in KNOTS and not (given in KNOTS and given == len(knots.children)):
         raise InputError(
             f"{excerpt(spline.text)} needs {KNOTS[0]} to {KNOTS[-1]} different knots: "
@@ -107,7 +113,7 @@ def check_arithmetic(node: Node) -> None:
 
 def _arithmetic_fault(node: Node) -> str | None:
     if any(child.kind == "text" for child in node.children) or node.kind == "text":
-        return "quoted text can only be compared with a column, by == or !=; a column name takes backticks"
+        return "quoted text can only be compared with a column; a column name takes backticks"
     if node.kind == "dot":
         return "a dot stands for the other columns only among the terms of a formula"
     if node.kind == "interaction":

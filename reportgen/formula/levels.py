@@ -1,11 +1,14 @@
 """Matching text with the levels of a factor, and telling a misspelt level from one that a sample lacks."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
 
 from reportgen.errors import InputError, listing
 from reportgen.formula.parser import quote
-from reportgen.spelling import folded
+from reportgen.spelling import folded, level_key
 
 TRUTH = {"yes": 1.0, "no": 0.0}
 _LISTED_LEVELS = 9  # more could be identifiers
@@ -15,11 +18,38 @@ def level_text(number: float) -> str:
     return f"{number:z.15g}"
 
 
+def case_twins(levels: Iterable[str]) -> list[str]:
+    """The levels that differ from another only by letter case, as the genotypes AA, Aa and aa do."""
+    keys = {level: level_key(level) for level in levels}
+    uses = Counter(keys.values())
+    return [level for level, key in keys.items() if uses[key] > 1]
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Which texts are one level. Letter case is ignored, except where it is seen to tell levels apart."""
+
+    exact: frozenset[str]  # the `level_key` of each text that must match exactly
+
+    @classmethod
+    def among(cls, samples: Iterable[Iterable[str]], typed: Iterable[str] = ()) -> "Spelling":
+        """From a column's levels in some samples. Among `typed` strings, Aa and aa differ, but Male and male do not."""
+        short_codes = [text for text in typed if _is_code(text)]
+        return cls(frozenset(level_key(twin) for levels in [*samples, short_codes] for twin in case_twins(levels)))
+
+    def key(self, text: str) -> str:
+        """Equal for texts that are one level."""
+        return text if level_key(text) in self.exact else folded(text)
+
+
 def positions(wanted: Sequence[str], levels: Sequence[str]) -> list[int]:
     """Where each wanted text is among the levels, or -1. An exact match comes first."""
     exact = {level: position for position, level in enumerate(levels)}
-    loose = {folded(level): position for level, position in exact.items()}
-    return [exact.get(text, loose.get(folded(text), -1)) for text in wanted]
+    if all(text in exact for text in wanted):
+        return [exact[text] for text in wanted]
+    spelling = Spelling.among([wanted, levels])
+    loose = {spelling.key(level): position for level, position in exact.items()}
+    return [exact.get(text, loose.get(spelling.key(text), -1)) for text in wanted]
 
 
 def is_identifier(levels: int, rows: int) -> bool:
@@ -32,21 +62,26 @@ def described(levels: Collection[str]) -> str:
     return ("the level " if len(levels) == 1 else "the levels ") + listing(levels, most=_LISTED_LEVELS)
 
 
-def check_strings(column: str, strings: list[str], levels: list[str], known: Collection[str], where: str) -> None:
-    """Refuse a comparison that is false in every row by mistake. `known` holds the column's levels in other samples."""
-    named, present, elsewhere = ({folded(text) for text in texts} for texts in (strings, levels, known))
-    unnamed = [level for level in levels if folded(level) not in named]
-    for string in (string for string in dict.fromkeys(strings) if folded(string) not in present):
-        for level in unnamed:
-            pair = folded(string), folded(level)
-            alike = _is_slip(*pair) or (not named & present and _is_abbreviation(*pair))
-            if alike and not elsewhere.issuperset(pair):
-                raise _no_match(column, string, f'the level "{level}"', level, where)
-    same_coding = named & elsewhere and present & elsewhere
-    if len(present) > 1 and not named & present and not same_coding:
-        raise _no_match(
-            column, strings[0], described(levels), "…" if len(levels) > _LISTED_LEVELS else levels[0], where
-        )
+def check_strings(
+    column: str, strings: Sequence[str], levels: Sequence[str], known: Sequence[Collection[str]], where: str
+) -> None:
+    """Refuse a comparison that is false in every row by mistake. `known` holds the column's levels in each sample."""
+    spelling = Spelling.among([levels, *known], typed=strings)
+    named = set(map(spelling.key, strings))
+    present = set(map(spelling.key, levels))
+    samples = [set(map(spelling.key, each)) for each in known]
+    none_matches = named.isdisjoint(present)
+    absent = [string for string in dict.fromkeys(strings) if spelling.key(string) not in present]
+    unnamed = [level for level in levels if spelling.key(level) not in named]
+    for string, level in product(absent, unnamed):
+        pair = (spelling.key(string), spelling.key(level))
+        alike = _is_slip(*pair) or (none_matches and _is_abbreviation(*pair))
+        if alike and not any(sample.issuperset(pair) for sample in samples):
+            raise _no_match(column, string, f'the level "{level}"', level, where)
+    same_coding = any(named & sample and present & sample for sample in samples)
+    if len(present) > 1 and none_matches and not same_coding:
+        example = "…" if len(levels) > _LISTED_LEVELS else levels[0]
+        raise _no_match(column, strings[0], described(levels), example, where)
 
 
 def _no_match(column: str, string: str, instead: str, level: str, where: str) -> InputError:

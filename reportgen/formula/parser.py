@@ -82,7 +82,9 @@ def _leaf(kind: str, text: str) -> Node:
     if text[0] in "`'\"":
         contents = re.sub(rf"\\([\\{text[0]}])", r"\1", text[1:-1])
         return Node("text" if kind == "text" else "column", name=contents, text=text)
-    return TRUTHS.get(text) or (Node("dot", text=text) if text == "." else Node("column", name=text, text=text))
+    if text == ".":
+        return Node("dot", text=text)
+    return TRUTHS.get(text) or Node("column", name=text, text=text)
 
 
 def _number(text: str) -> Node:

@@ -25,11 +25,17 @@ def harrell_knots(x: ArrayLike, k: int) -> np.ndarray:
     return knots[np.diff(knots, append=np.inf) > 1e-14 * np.abs(knots)]
 
 
+def _outer_quantile(k: int) -> float:
+    if k == 3:
+        return 0.1
+    return 0.05 if k <= 6 else 0.025
+
+
 def _free_knots(values: np.ndarray, k: int, first: list[float], last: list[float]) -> np.ndarray:
     count = k - len(first) - len(last)
     if count == 1:
         return np.median(values, keepdims=True)
-    outer = 0.1 if k == 3 else 0.05 if k <= 6 else 0.025
+    outer = _outer_quantile(k)
     knots = np.quantile(values, np.linspace(0.5 if count == 2 else outer, 1 - outer, count))
     if len(set(knots)) < min(count, 3):
         knots = np.quantile(values, np.linspace(outer, 1 - outer, 2 * count))
@@ -47,12 +53,10 @@ def _free_knots(values: np.ndarray, k: int, first: list[float], last: list[float
 def spline_basis(x: ArrayLike, knots: ArrayLike) -> np.ndarray:
     """The non-linear columns, [..., k - 2, rows], for `x` of [..., rows] and `knots` of [k] or [..., k]."""
     places = np.asarray(knots, dtype=float)[..., None]
-    first, inner, penultimate, last = (
-        places[..., :1, :],
-        places[..., :-2, :],
-        places[..., -2:-1, :],
-        places[..., -1:, :],
-    )
+    first = places[..., :1, :]
+    inner = places[..., :-2, :]
+    penultimate = places[..., -2:-1, :]
+    last = places[..., -1:, :]
     cubes = np.maximum(np.asarray(x, dtype=float)[..., None, :] - places, 0)
     cubes /= (last - first) ** (2 / 3)
     cubes *= cubes * cubes

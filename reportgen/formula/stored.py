@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from reportgen import limits
 from reportgen.errors import InputError
 from reportgen.formula.factors import Factor
 from reportgen.formula.functions import KNOTS, LEARNT, check_variable
+from reportgen.formula.labels import Codes
 from reportgen.formula.parser import parse
 from reportgen.formula.tree import Node, columns_of, excerpt
 from reportgen.formula.variables import Condition, Polynomial, Powers, Spline, Variable, degree_of
@@ -23,6 +24,7 @@ class Learnt:
     columns: tuple[str, ...]
     text_columns: tuple[str, ...]
     compared_levels: dict[str, tuple[str, ...]]  # of the columns that are compared with text; none for identifiers
+    codes: Codes  # of the columns that were labelled
     centres: dict[str, float]
     spreads: dict[str, float]
 
@@ -31,6 +33,13 @@ class Learnt:
         return tuple({variable.node.text: variable for term in self.terms for variable in term}.values())
 
 
+def _distinct(codes: dict[str, float]) -> dict[str, float]:
+    if len(set(codes.values())) < len(codes):
+        raise ValueError("two labels have one code")
+    return codes
+
+
+StoredCodes = Annotated[dict[str, float], Field(min_length=1), AfterValidator(_distinct)]
 _Positive = Annotated[float, Field(gt=0)]
 
 
@@ -52,12 +61,13 @@ class _Saved(_Strict):
     columns: list[str]
     text_columns: list[str]
     compared_levels: dict[str, list[str]]
+    codes: dict[str, StoredCodes] = {}
     centres: dict[str, float]
     spreads: dict[str, _Positive]
 
 
-def stored(learnt: Learnt, names: Sequence[str]) -> dict[str, Any]:
-    return {
+def stored(learnt: Learnt, names: Sequence[str]) -> dict[str, JsonValue]:
+    saved: dict[str, JsonValue] = {
         "names": list(names),
         "terms": [[variable.node.text for variable in term] for term in learnt.terms],
         "variables": {each.node.text: constants for each in learnt.variables if (constants := _constants(each))},
@@ -67,9 +77,12 @@ def stored(learnt: Learnt, names: Sequence[str]) -> dict[str, Any]:
         "centres": dict(learnt.centres),
         "spreads": dict(learnt.spreads),
     }
+    if learnt.codes:
+        saved["codes"] = {column: dict(codes) for column, codes in learnt.codes.items()}
+    return saved
 
 
-def _constants(variable: Variable) -> dict[str, list[Any]]:
+def _constants(variable: Variable) -> dict[str, JsonValue]:
     return {each.name: list(getattr(variable, each.name)) for each in fields(variable) if each.name != "node"}
 
 
@@ -88,6 +101,7 @@ def restored(untrusted: object) -> tuple[Learnt, tuple[str, ...]]:
         columns=tuple(saved.columns),
         text_columns=tuple(saved.text_columns),
         compared_levels={column: tuple(levels) for column, levels in saved.compared_levels.items()},
+        codes=saved.codes,
         centres=saved.centres,
         spreads=saved.spreads,
     )
@@ -115,17 +129,18 @@ def _variable(text: str, saved: _Saved) -> Variable:
 
 def _rebuilt(node: Node, constants: _Constants, is_text: bool) -> Variable | None:
     """Nothing where the constants do not suit the variable."""
-    levels, knots, centres, norms = constants.levels, constants.knots, constants.centres, constants.norms
     if is_text or node.calls("factor"):
+        levels = constants.levels
         return Factor(node, tuple(levels)) if len(set(levels)) == len(levels) > 1 else None
     if node.calls("rcs"):
+        knots = constants.knots
         increasing = all(low < high for low, high in pairwise(knots))
         return Spline(node, tuple(knots)) if increasing and KNOTS[0] <= len(knots) <= 2 * KNOTS[-1] else None
     if node.calls("poly") and node.children[2].literal:
         return Powers(node)
     if node.calls("poly"):
-        complete = len(centres) == len(norms) - 1 == degree_of(node)
-        return Polynomial(node, tuple(centres), tuple(norms)) if complete else None
+        complete = len(constants.centres) == len(constants.norms) - 1 == degree_of(node)
+        return Polynomial(node, tuple(constants.centres), tuple(constants.norms)) if complete else None
     return Condition(node) if node.is_logical else Variable(node)
 
 

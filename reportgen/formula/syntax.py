@@ -1,6 +1,7 @@
 """Formulas and equations, checked as far as is possible without data. Loads no numerical library."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,13 @@ class Expression:
     @property
     def factor_columns(self) -> tuple[str, ...]:
         return tuple(compared_strings([self.root]))
+
+    @property
+    def numeric_columns(self) -> tuple[str, ...]:
+        """Those that it uses in some other way than to ask for a level by name."""
+        uses = Counter(node.name for node in self.root.walk() if node.kind == "column")
+        by_name = (node for node in self.root.walk() if node.text_comparison and node.operators[0] in ("==", "!="))
+        return tuple(uses - Counter(column for node in by_name for column in node.columns))
 
 
 @dataclass(frozen=True)

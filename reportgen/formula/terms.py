@@ -25,7 +25,8 @@ def expand(root: Node, dot: Sequence[str]) -> tuple[tuple[Node, ...], ...]:
 
 class _Expansion:
     def __init__(self, root: Node, dot: Sequence[str]) -> None:
-        self.root, self.dot = root, dot
+        self.root = root
+        self.dot = dot
         self.variables: dict[Node, int] = {}
         self.written: dict[frozenset[int], tuple[int, ...]] = {}  # each term's variables as first written
         self.steps = 0
@@ -93,7 +94,8 @@ class _Expansion:
         return left
 
     def _power(self, node: Node) -> Terms:
-        base, order = self.terms(node.children[0]), node.children[1].literal
+        base = self.terms(node.children[0])
+        order = node.children[1].literal
         if len(base) == 1 and not node.has_dot:
             raise _not_a_term(node)  # (a - b)^2, which R would read as a
         if order not in range(1, EXPONENT + 1):

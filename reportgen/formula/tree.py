@@ -37,7 +37,9 @@ class Node:
 
     @property
     def is_logical(self) -> bool:
-        return self.children[0].is_logical if self.kind == "group" or self.calls("I") else self.kind in LOGICAL_KINDS
+        if self.kind == "group" or self.calls("I"):
+            return self.children[0].is_logical
+        return self.kind in LOGICAL_KINDS
 
     @property
     def literal(self) -> float | None:
@@ -49,11 +51,26 @@ class Node:
 
     @property
     def text_comparison(self) -> tuple[str, str] | None:
-        """The column and the string of `sex == 'male'`, whichever comes first."""
-        if self.kind != "comparison" or self.operators[0] not in ("==", "!="):
+        """The column and the string of `sex == 'male'` or `stage >= 'III'`, whichever comes first."""
+        if self.kind != "comparison":
             return None
         sides = {side.bare.kind: side.bare.name for side in self.children}
         return (sides["column"], sides["text"]) if sides.keys() == {"column", "text"} else None
+
+    @property
+    def number_comparison(self) -> tuple[str, float] | None:
+        """The column and the number of `smoker == 2`, whichever comes first. TRUE and FALSE are not such numbers."""
+        if self.kind != "comparison":
+            return None
+        for column, other in (self.children, self.children[::-1]):
+            if column.bare.kind == "column" and other.literal is not None and not other.is_truth:
+                return column.bare.name, other.literal
+        return None
+
+    @property
+    def is_truth(self) -> bool:
+        """Whether it is TRUE or FALSE."""
+        return self.bare.kind == "number" and bool(self.bare.name)
 
     def calls(self, *functions: str) -> bool:
         return self.kind == "call" and self.name in functions
@@ -72,11 +89,17 @@ def columns_of(nodes: Iterable[Node]) -> tuple[str, ...]:
     return unique(column for node in nodes for column in node.columns)
 
 
+def parts_of(nodes: Iterable[Node]) -> Iterator[Node]:
+    return (part for node in nodes for part in node.walk())
+
+
 def compared_strings(nodes: Iterable[Node]) -> dict[str, list[str]]:
     """The strings that each column is compared with."""
     strings: dict[str, list[str]] = {}
-    for column, string in filter(None, (part.text_comparison for node in nodes for part in node.walk())):
-        strings.setdefault(column, []).append(string)
+    for part in parts_of(nodes):
+        if compared := part.text_comparison:
+            column, string = compared
+            strings.setdefault(column, []).append(string)
     return strings
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.errors import InputError, listing
-from reportgen.formula.evaluate import Sample
+from reportgen.formula.evaluate import Evaluator
 from reportgen.formula.functions import given_knots
 from reportgen.formula.splines import harrell_knots, spline_basis
 from reportgen.formula.tree import Node, excerpt
@@ -33,8 +33,8 @@ class Variable:
     def names(self, full: bool) -> list[str]:
         return [self.node.label]
 
-    def columns(self, sample: Sample, full: bool) -> Sequence[np.ndarray]:
-        return [sample.numbers(self.node, self.node)]
+    def columns(self, evaluator: Evaluator, full: bool) -> Sequence[np.ndarray]:
+        return [evaluator.numbers(self.node, self.node)]
 
     def definitions(self) -> Iterator[str]:
         yield from ()
@@ -47,8 +47,8 @@ class Condition(Variable):
     def names(self, full: bool) -> list[str]:
         return [f"{self.node.label}[{level}]" for level in ("FALSE", "TRUE")] if full else [self.node.label]
 
-    def columns(self, sample: Sample, full: bool) -> Sequence[np.ndarray]:
-        holds = sample.numbers(self.node, self.node)
+    def columns(self, evaluator: Evaluator, full: bool) -> Sequence[np.ndarray]:
+        holds = evaluator.numbers(self.node, self.node)
         return [1 - holds, holds] if full else [holds]
 
 
@@ -59,12 +59,13 @@ class Spline(Variable):
     def names(self, full: bool) -> list[str]:
         return [self.node.label + "'" * primes for primes in range(len(self.knots) - 1)]
 
-    def columns(self, sample: Sample, full: bool) -> Sequence[np.ndarray]:
-        x = sample.numbers(self.node.children[0], self.node)
+    def columns(self, evaluator: Evaluator, full: bool) -> Sequence[np.ndarray]:
+        x = evaluator.numbers(self.node.children[0], self.node)
         return [x, *spline_basis(x, self.knots)]
 
     def definitions(self) -> Iterator[str]:
-        x, (linear, *curved) = _operand(self.node), self.names(False)
+        x = _operand(self.node)
+        linear, *curved = self.names(False)
         *inner, penultimate, last = self.knots
         yield (
             f"{linear} has knots at {listing(map(exact, self.knots), most=len(self.knots), quote='')}. "
@@ -84,8 +85,8 @@ class Powers(Variable):
     def names(self, full: bool) -> list[str]:
         return [f"{self.node.label}[{power}]" for power in range(1, degree_of(self.node) + 1)]
 
-    def columns(self, sample: Sample, full: bool) -> Sequence[np.ndarray]:
-        x = sample.numbers(self.node.children[0], self.node)
+    def columns(self, evaluator: Evaluator, full: bool) -> Sequence[np.ndarray]:
+        x = evaluator.numbers(self.node.children[0], self.node)
         return [x**power for power in range(1, degree_of(self.node) + 1)]
 
     def definitions(self) -> Iterator[str]:
@@ -100,8 +101,8 @@ class Polynomial(Powers):
     centres: tuple[float, ...]
     norms: tuple[float, ...]  # one more than the centres: the first is that of the constant
 
-    def columns(self, sample: Sample, full: bool) -> Sequence[np.ndarray]:
-        x = sample.numbers(self.node.children[0], self.node)
+    def columns(self, evaluator: Evaluator, full: bool) -> Sequence[np.ndarray]:
+        x = evaluator.numbers(self.node.children[0], self.node)
         columns = [np.array(0.0), np.array(1 / self.norms[0])]
         for step, centre in enumerate(self.centres):
             columns.append(((x - centre) * columns[-1] - self.norms[step] * columns[-2]) / self.norms[step + 1])
@@ -127,45 +128,52 @@ def _operand(call: Node) -> str:
     return operand_text(call.children[0])
 
 
-def learn_variable(node: Node, sample: Sample) -> Variable:
+def learn_variable(node: Node, evaluator: Evaluator) -> Variable:
     if node.calls("rcs"):
-        return _learn_spline(node, sample)
+        return _learn_spline(node, evaluator)
     if node.calls("poly"):
-        return _learn_polynomial(node, sample)
-    values = sample.numbers(node, node)
+        return _learn_polynomial(node, evaluator)
+    values = evaluator.numbers(node, node)
     if node.is_logical and not ((values == 0).any() and (values == 1).any()):
-        raise InputError(f"{excerpt(node.text)} is the same in every row of {sample.where}: change or remove the term.")
+        raise InputError(
+            f"{excerpt(node.text)} is the same in every row of {evaluator.where}: change or remove the term."
+        )
     return Condition(node) if node.is_logical else Variable(node)
 
 
-def _learn_spline(node: Node, sample: Sample) -> Spline:
-    x = sample.observed(node)
+def _learn_spline(node: Node, evaluator: Evaluator) -> Spline:
+    x = evaluator.observed(node)
     knots = given_knots(node) or tuple(harrell_knots(x, int(node.children[1].literal or 0)).tolist())
     if len(knots) < 3 or len(np.unique(x)) < len(knots):
-        raise _too_few_values(node, x, sample, "place the knots yourself, as in rcs(x, c(0, 1, 9))")
+        raise _too_few_values(node, x, evaluator, "place the knots yourself, as in rcs(x, c(0, 1, 9))")
     return Spline(node, knots)
 
 
-def _learn_polynomial(node: Node, sample: Sample) -> Variable:
-    x = sample.observed(node)
+def _learn_polynomial(node: Node, evaluator: Evaluator) -> Variable:
+    x = evaluator.observed(node)
     if len(np.unique(x)) <= degree_of(node):
-        raise _too_few_values(node, x, sample, "lower the degree")
+        raise _too_few_values(node, x, evaluator, "lower the degree")
     if node.children[2].literal:
         return Powers(node)
-    centres, norms = [], [float(np.sqrt(len(x)))]
-    previous, current = np.zeros_like(x), np.full_like(x, 1 / norms[0])
+    centres = []
+    norms = [float(np.sqrt(len(x)))]
+    previous = np.zeros_like(x)
+    current = np.full_like(x, 1 / norms[0])
     for _ in range(degree_of(node)):
         centres.append(float((x * current * current).sum()))
         following = (x - centres[-1]) * current - norms[-1] * previous
         norms.append(float(np.sqrt(np.square(following).sum())))
-        previous, current = current, following / norms[-1]
+        previous = current
+        current = following / norms[-1]
     if not all(0 < norm < np.inf for norm in norms):
-        raise InputError(f"The values of {excerpt(node.text)} in {sample.where} are too extreme: change their units.")
+        raise InputError(
+            f"The values of {excerpt(node.text)} in {evaluator.where} are too extreme: change their units."
+        )
     return Polynomial(node, tuple(centres), tuple(norms))
 
 
-def _too_few_values(node: Node, x: np.ndarray, sample: Sample, advice: str) -> InputError:
+def _too_few_values(node: Node, x: np.ndarray, evaluator: Evaluator, advice: str) -> InputError:
     return InputError(
-        f"{excerpt(node.text)} needs more varied values than {listing(node.columns)} has in {sample.where} "
+        f"{excerpt(node.text)} needs more varied values than {listing(node.columns)} has in {evaluator.where} "
         f"({len(np.unique(x)):,} distinct in {len(x):,} rows): enter it as a plain term or a factor, or {advice}."
     )

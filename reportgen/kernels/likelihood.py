@@ -2,25 +2,27 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
 from reportgen.cached import cached
 from reportgen.kernels.arrays import Array, expit, gram, inverse_cloglog, members, project, softplus
 
+Observed = TypeVar("Observed")
+
 _STEP = 10  # per standard deviation of the link: the risk would go from 1% to 99% within 0.6 of one
 
 
 @dataclass(frozen=True)
-class Likelihood(ABC):
-    outcome: Any
-    weights: Array  # whole numbers: a row of weight 2 counts as two rows
+class Likelihood(ABC, Generic[Observed]):
+    outcome: Observed
+    weights: Array  # [B or 1, n]: a row of weight 2 counts as two rows
 
-    has_intercept: ClassVar = True
-    quadratic: ClassVar = False  # one Newton step is exact, and the variance is a further parameter
-    always_finite: ClassVar = False  # it cannot run off to infinity, however slowly it converges
-    genuine: ClassVar = True  # false for estimating equations, which need sandwich variances and Wald tests
+    has_intercept: ClassVar[bool] = True
+    quadratic: ClassVar[bool] = False  # one Newton step is exact, and the variance is a further parameter
+    always_finite: ClassVar[bool] = False  # it cannot run off to infinity, however slowly it converges
+    genuine: ClassVar[bool] = True  # false for estimating equations, which need sandwich variances and Wald tests
 
     @abstractmethod
     def residuals(self, eta: Array) -> Array:
@@ -81,7 +83,7 @@ class Likelihood(ABC):
         return self.total
 
 
-class Binomial(Likelihood):
+class Binomial(Likelihood[Array]):
     def residuals(self, eta: Array) -> Array:
         risk = expit(eta)
         return np.subtract(self.outcome, risk, out=risk) * self.weights
@@ -118,7 +120,7 @@ class Firth(Binomial):
         return self.information(eta, design) + 1e-12 * np.eye(design.shape[1])
 
 
-class Gaussian(Likelihood):
+class Gaussian(Likelihood[Array]):
     quadratic = True
 
     def residuals(self, eta: Array) -> Array:
@@ -143,7 +145,7 @@ class Gaussian(Likelihood):
         return np.vecdot(np.square(self.outcome - eta), self.weights)
 
 
-class PseudoValues(Likelihood):
+class PseudoValues(Likelihood[Array]):
     """Least squares of pseudo-observations [B, n] on a risk with the complementary log-log link."""
 
     always_finite = True
@@ -163,4 +165,4 @@ class PseudoValues(Likelihood):
         return -np.vecdot(np.square(self.outcome - inverse_cloglog(eta)), self.weights) / 2
 
     def subset(self, chosen: Array) -> Self:
-        return replace(self, outcome=members(self.outcome, chosen), weights=members(self.weights, chosen))
+        return type(self)(members(self.outcome, chosen), members(self.weights, chosen))

@@ -8,8 +8,11 @@ from reportgen.kernels.arrays import Array, combine, members
 from reportgen.kernels.likelihood import Likelihood
 
 # Limits on the Newton decrement, the squared length of the last step in standard errors. That step is still taken.
-EXACT, RESAMPLED = 1e-16, 1e-8
-_QUICK_STEPS, _CAREFUL_STEPS, _HALVINGS = 15, 200, 40
+EXACT = 1e-16
+RESAMPLED = 1e-8
+_QUICK_STEPS = 15
+_CAREFUL_STEPS = 200
+_HALVINGS = 40
 _SINGULAR = 1e11  # a variance this many times that of a mean marks a column with no information
 
 
@@ -47,7 +50,8 @@ class Problem:
         return score if self.free is None else score * self.free
 
     def curvature(self, eta: Array, rough: bool = False) -> Array:
-        information = (self.likelihood.rough_information if rough else self.likelihood.information)(eta, self.design)
+        information_at = self.likelihood.rough_information if rough else self.likelihood.information
+        information = information_at(eta, self.design)
         if self.penalty is not None:
             information = information + self.penalty
         return information if self.free is None else restrict(information, self.free)
@@ -85,29 +89,36 @@ def maximise(problem: Problem, start: Array | None = None, tolerance: float = RE
     """Quick steps from `start` [B or 1, p]; members that these do not settle start again with safeguards."""
     if start is None:
         return _with_line_search(problem, tolerance)
-    beta, exists = _quasi_newton(problem, start if problem.free is None else start * problem.free, tolerance)
-    exists &= problem.likelihood.admits(beta)
-    if not exists.all():
-        again = np.flatnonzero(~exists)
+    if problem.free is not None:
+        start = start * problem.free
+    solution = _quasi_newton(problem, start, tolerance)
+    again = np.flatnonzero(~solution.exists)
+    if len(again):
         careful = _with_line_search(problem.subset(again), tolerance, len(again))
-        beta[again], exists[again] = careful.beta, careful.exists
-    return Solution(beta, exists)
+        solution.beta[again] = careful.beta
+        solution.exists[again] = careful.exists
+    return solution
 
 
-def _quasi_newton(problem: Problem, start: Array, tolerance: float) -> tuple[Array, Array]:
+def _quasi_newton(problem: Problem, start: Array, tolerance: float) -> Solution:
     """One Hessian, then BFGS updates: each further step is two matrix products."""
-    batch, eta = max(len(problem), len(start)), problem.eta(start)
-    gradient, (inverse, hopeful) = problem.gradient(start, eta), problem.inverse(eta, rough=True)
+    batch = max(len(problem), len(start))
+    eta = problem.eta(start)
+    gradient = problem.gradient(start, eta)
+    inverse, hopeful = problem.inverse(eta, rough=True)
     beta, gradient, inverse, hopeful = (
         np.array(np.broadcast_to(each, (batch, *each.shape[1:]))) for each in (start, gradient, inverse, hopeful)
     )
-    result, settled, place = beta.copy(), np.zeros(batch, bool), np.arange(batch)
+    result = beta.copy()
+    settled = np.zeros(batch, bool)
+    place = np.arange(batch)  # in the batch, of the members that are still searching
     for _ in range(_QUICK_STEPS):
         step = times(inverse, gradient)
         decrement = np.abs(np.vecdot(step, gradient))
         beta += step
         done = hopeful & ((decrement < tolerance) | problem.likelihood.quadratic)
-        result[place[done]], settled[place[done]] = beta[done], True
+        result[place[done]] = beta[done]
+        settled[place[done]] = True
         hopeful &= ~done & np.isfinite(decrement)
         if not hopeful.any():
             break
@@ -117,13 +128,16 @@ def _quasi_newton(problem: Problem, start: Array, tolerance: float) -> tuple[Arr
             beta, gradient, inverse, step, place, hopeful = (
                 each[kept] for each in (beta, gradient, inverse, step, place, hopeful)
             )
-        previous, gradient = gradient, problem.gradient(beta, problem.eta(beta))
+        previous = gradient
+        gradient = problem.gradient(beta, problem.eta(beta))
         inverse = _bfgs(inverse, step, previous - gradient)
-    return result, settled
+    return Solution(result, settled & problem.likelihood.admits(result))
 
 
 def _bfgs(inverse: Array, step: Array, change: Array) -> Array:
-    moved, along = times(inverse, change), np.vecdot(step, change)[:, None]
+    """The inverse curvature, corrected by the `change` of the gradient over a step."""
+    moved = times(inverse, change)
+    along = np.vecdot(step, change)[:, None]
     correction = (step * (1 + np.vecdot(change, moved)[:, None] / along) / 2 - moved) / along
     half = correction[:, :, None] * step[:, None, :]
     return inverse + half + half.swapaxes(1, 2)
@@ -136,24 +150,31 @@ def _with_line_search(problem: Problem, tolerance: float, batch: int | None = No
     constant factor a step, however small it is.
     """
     batch = batch or len(problem)
-    result, exists, place = np.zeros((batch, problem.design.shape[1])), np.zeros(batch, bool), np.arange(batch)
-    beta, previous = result.copy(), np.full(batch, np.inf)
+    result = np.zeros((batch, problem.design.shape[1]))
+    exists = np.zeros(batch, bool)
+    place = np.arange(batch)  # in the batch, of the members that are still searching
+    beta = result.copy()
+    previous = np.full(batch, np.inf)
     may_diverge = not problem.likelihood.always_finite
     for _ in range(_CAREFUL_STEPS):
         eta = problem.eta(beta)
-        gradient, (inverse, regular) = problem.gradient(beta, eta), problem.inverse(eta)
+        gradient = problem.gradient(beta, eta)
+        inverse, regular = problem.inverse(eta)
         step = times(inverse, gradient)
         decrement = np.abs(np.vecdot(step, gradient))
         hopeless = ~regular | ~np.isfinite(decrement)
         hopeless |= may_diverge & (decrement < np.sqrt(tolerance) / 10) & (decrement > previous / 4)
         done = ~hopeless & ((decrement < tolerance) | problem.likelihood.quadratic)
-        result[place], exists[place] = beta + np.where(done[:, None], step, 0), done
+        result[place] = beta + np.where(done[:, None], step, 0)
+        exists[place] = done
         kept = np.flatnonzero(~done & ~hopeless)
         if not len(kept):
             break
         if len(kept) < len(place):
-            problem, place = problem.subset(kept), place[kept]
-        beta, previous = _ascend(problem, beta[kept], step[kept]), decrement[kept]
+            problem = problem.subset(kept)
+            place = place[kept]
+        beta = _ascend(problem, beta[kept], step[kept])
+        previous = decrement[kept]
     return Solution(result, exists & problem.likelihood.admits(result))
 
 

@@ -18,41 +18,50 @@ class Terms:
     inside: Array  # [terms, terms] bool: the first is a margin of the second, and may not leave before it
 
 
-def select_backward(problem: Problem, beta: Array, terms: Terms, tolerance: float) -> tuple[Array, Array]:
-    """From the fits of the full model to the selected fits, and which terms [B, terms] each keeps."""
-    beta, kept = beta.copy(), np.ones((len(beta), len(terms.columns)), bool)
+@dataclass(frozen=True)
+class _Drop:
+    term: Array  # [B]: the one whose removal lowers AIC most; -1 where none does
+    beta: Array  # [B, p]: the fit without it
+
+
+def select_backward(problem: Problem, beta: Array, terms: Terms, tolerance: float) -> Array:
+    """From the fits of the full model to the selected fits, in which a dropped term's coefficients are 0."""
+    beta = beta.copy()
+    kept = np.ones((len(beta), len(terms.columns)), bool)
     place = np.flatnonzero(np.isfinite(beta).all(axis=1))
     while len(place):
-        dropped, reduced = _best_drop(problem.subset(place), beta[place], kept[place], terms, tolerance)
-        going = dropped >= 0
+        drop = _best_drop(problem.subset(place), beta[place], kept[place], terms, tolerance)
+        going = drop.term >= 0
         place = place[going]
-        kept[place, dropped[going]], beta[place] = False, reduced[going]
-    return beta, kept
+        kept[place, drop.term[going]] = False
+        beta[place] = drop.beta[going]
+    return beta
 
 
-def _free(kept: Array, terms: Terms) -> Array:
-    return ~(~kept @ terms.columns)
-
-
-def _best_drop(problem: Problem, beta: Array, kept: Array, terms: Terms, tolerance: float) -> tuple[Array, Array]:
-    """The term whose removal lowers AIC most (-1 where none does), and the fit without it."""
-    free, sizes = _free(kept, terms), terms.columns.sum(axis=1)
+def _best_drop(problem: Problem, beta: Array, kept: Array, terms: Terms, tolerance: float) -> _Drop:
+    free = ~(~kept @ terms.columns)
+    sizes = terms.columns.sum(axis=1)
     eta = problem.eta(beta)
     current = problem.likelihood.log_likelihood(eta)
-    covariance = replace(problem, free=free).inverse(eta)[0]
+    covariance, _ = replace(problem, free=free).inverse(eta)
     wald = _wald(beta, covariance, terms) / problem.likelihood.dispersion(eta, free.sum(axis=1))[:, None]
-    hope = np.where(kept & ~(kept @ terms.inside.T), _LEAST_SHARE * wald - 2 * sizes, np.inf)
-    best, dropped, reduced = np.zeros(len(beta)), np.full(len(beta), -1), beta.copy()
-    while len(trying := np.flatnonzero(hope.min(axis=1) < best)):
-        term = hope[trying].argmin(axis=1)
-        hope[trying, term] = np.inf
+    may_leave = kept & ~(kept @ terms.inside.T)
+    lowest_possible = np.where(may_leave, _LEAST_SHARE * wald - 2 * sizes, np.inf)  # change of AIC, [B, terms]
+
+    lowest_found = np.zeros(len(beta))
+    best = _Drop(np.full(len(beta), -1), beta.copy())
+    while len(trying := np.flatnonzero(lowest_possible.min(axis=1) < lowest_found)):
+        term = lowest_possible[trying].argmin(axis=1)
+        lowest_possible[trying, term] = np.inf
         trial = replace(problem.subset(trying), free=free[trying] & ~terms.columns[term])
         fit = maximise(trial, beta[trying], tolerance).estimates
         change = 2 * (current[trying] - trial.likelihood.log_likelihood(trial.eta(fit))) - 2 * sizes[term]
-        better = change < best[trying]
+        better = change < lowest_found[trying]
         winners = trying[better]
-        best[winners], dropped[winners], reduced[winners] = change[better], term[better], fit[better]
-    return dropped, reduced
+        lowest_found[winners] = change[better]
+        best.term[winners] = term[better]
+        best.beta[winners] = fit[better]
+    return best
 
 
 def _wald(beta: Array, covariance: Array, terms: Terms) -> Array:

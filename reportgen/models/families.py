@@ -1,21 +1,27 @@
 """The regression model of each outcome: its likelihoods, and how its coefficients give predictions."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
+from pydantic import JsonValue
 
-from reportgen.data.sample import CLOGLOG_LINK, Link, Predictions
+from reportgen.data.sample import Link, Predictions, Response
 from reportgen.kernels.arrays import Array, combine_exactly
 from reportgen.kernels.distributions import TestValue
 from reportgen.kernels.inference import Inference
 from reportgen.kernels.likelihood import Likelihood
+from reportgen.kernels.newton import Problem
+
+OwnResponse = TypeVar("OwnResponse", bound=Response)
 
 # With competing events the hazards are summed over at most this many stretches of time, each with as many events.
 # Within a stretch the causes are taken to keep their ratio. So a prediction costs the same however many rows were
 # fitted. The bootstrap, which only gives the optimism, and the curves over time take the coarse number.
-FINE, COARSE = 256, 32
+FINE = 256
+COARSE = 32
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class LinearRule:
     link: Link
     coefficients: Sequence[Array]  # [B, p]
     levels: Sequence[Array]  # [B, T]: the intercept, or the log cumulative hazard at the end of each stretch
+    has_intercept: bool = True  # else the levels are a baseline hazard, which is no part of the linear predictor
 
     def apply(self, matrix: Array) -> Predictions:
         sums = [combine_exactly(each, matrix) for each in self.coefficients]
@@ -32,15 +39,16 @@ class LinearRule:
             return self.link.from_link(np.add(sums[0], self.levels[0], out=sums[0]))
         return self.link.from_value(_cumulative_incidence(sums, self.levels))
 
-    def facts(self, example: Array) -> dict[str, Any]:
-        total, level = self.coefficients[0][0] @ example[0, :, 0], self.levels[0][0, -1]
-        if self.link != CLOGLOG_LINK:
+    def facts(self, example: Array) -> dict[str, float | None]:
+        total = self.coefficients[0][0] @ example[0, :, 0]
+        level = self.levels[0][0, -1]
+        if self.has_intercept:
             return {"example_linear_predictor": total + level}
         survival = np.exp(-np.exp(level)) if len(self.levels) == 1 else None
         return {"example_linear_predictor": total, "baseline_survival": survival, "log_baseline_hazard": level}
 
-    def to_dict(self, names: Sequence[str]) -> dict[str, Any]:
-        causes = [
+    def to_dict(self, names: Sequence[str]) -> dict[str, JsonValue]:
+        causes: list[JsonValue] = [
             {
                 "coefficients": dict(zip(names, coefficients[0].tolist(), strict=True)),
                 "levels": [level if np.isfinite(level) else None for level in levels[0].tolist()],
@@ -55,7 +63,8 @@ def _cumulative_incidence(sums: Sequence[Array], log_hazards: Sequence[Array]) -
     finals = [np.where(np.isneginf(each[:, -1:]), 0, each[:, -1:]) for each in log_hazards]
     totals = [np.exp(eta + final) for eta, final in zip(sums, finals, strict=True)]
     shares = [np.diff(np.exp(each - final), prepend=0) for each, final in zip(log_hazards, finals, strict=True)]
-    risk, surviving = np.zeros_like(sums[0]), np.ones_like(sums[0])
+    risk = np.zeros_like(sums[0])
+    surviving = np.ones_like(sums[0])
     for stretch in range(shares[0].shape[1]):
         own, *others = (total * share[:, stretch, None] for total, share in zip(totals, shares, strict=True))
         hazard = sum(others, own) + 1e-300
@@ -65,27 +74,50 @@ def _cumulative_incidence(sums: Sequence[Array], log_hazards: Sequence[Array]) -
     return np.minimum(risk, 1)
 
 
-class Family:
-    link: Link
-    ratio: str | None = None
-    no_maximum = "there is separation of the outcomes by"
-    remedy: str | None = None  # the method that has finite estimates all the same
+@dataclass(frozen=True)
+class Check:
+    """A test of a fitted model."""
 
-    def likelihoods(self, response: Any, weights: Array) -> list[Likelihood]:
-        raise NotImplementedError
+    name: str
+    test: TestValue
+    term: str | None = None  # None for the whole model
 
-    def level(self, response: Any, likelihood: Any, beta: Array, design: Array, stretches: int) -> Array:
+
+class Family(ABC, Generic[OwnResponse]):
+    """All that a regression needs to know of its outcome."""
+
+    link: ClassVar[Link]
+    ratio: ClassVar[str | None] = None  # what the exponential of a coefficient is called
+    has_intercept: ClassVar[bool] = True
+    profiles: ClassVar[bool] = False  # its intervals and tests come from the profile likelihood, not from errors
+    no_maximum: ClassVar[str] = "there is separation of the outcomes by"
+    remedy: ClassVar[str | None] = None  # the method that has finite estimates all the same
+
+    @abstractmethod
+    def likelihoods(self, response: OwnResponse, counts: Array) -> Sequence[Likelihood]:
+        """One for each cause."""
+
+    def level(self, response: OwnResponse, problem: Problem, beta: Array, stretches: int) -> Array:
         """The `levels` of a rule, for centred columns."""
         return beta[:, :1]
 
-    def times(self, response: Any) -> Array:
+    def times(self, response: OwnResponse) -> Array:
         """At which risks are drawn, up to the horizon; none where the outcome has no time."""
         return np.empty(0)
+
+    def until(self, response: OwnResponse, time: float) -> OwnResponse:
+        """The outcome with its horizon at one of those times."""
+        return response
 
     def confirm(self, y: Array, design: Array, beta: Array) -> Array:
         """The reported coefficients, from statsmodels where it has the model. `design` is [p, n]."""
         return beta
 
-    def checks(self, fit: Inference, terms: dict[str, Array]) -> list[tuple[str, str | None, TestValue]]:
-        """Tests of the model's own assumptions: name, term and result. `terms` holds each term's model columns."""
+    def checks(self, fit: Inference, terms: Mapping[str, Array]) -> list[Check]:
+        """Tests of the model's own assumptions. `terms` holds each term's model columns."""
         return []
+
+
+def known_links() -> dict[str, Link]:
+    """The link of each family that is derived from `Family`, by name. A stored model names its link."""
+    return {family.link.name: family.link for family in Family.__subclasses__()}

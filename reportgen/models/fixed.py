@@ -1,19 +1,22 @@
 """Models made elsewhere: a column of predictions, a published equation, and either after recalibration."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
 from reportgen.cached import cached
 from reportgen.data.sample import LOGIT_LINK, Link, Predictions, Sample
 from reportgen.errors import InputError, first_rows, listing, setting
-from reportgen.formula.evaluate import evaluate_equation
+from reportgen.formula.labels import Codes, ColumnCodes, agree, coding_text, extended
 from reportgen.formula.syntax import Expression, parse_equation
-from reportgen.kernels.arrays import Array, expit
+from reportgen.formula.tree import excerpt
+from reportgen.kernels.arrays import Array
 from reportgen.models.base import Predictor
+from reportgen.models.equation import SettledEquation
+from reportgen.models.misread import refuse_fractions_as_percent, refuse_misfit_baseline
 
 
 def _from_percent(values: Array) -> Array:
@@ -28,6 +31,7 @@ class Column:
     link: Link
     column: str
     scale: str | None
+    as_is: Collection[str] = ()  # the columns whose values are not to be doubted
 
     @property
     def columns(self) -> Sequence[str]:
@@ -42,27 +46,46 @@ class Column:
             )
         values = column.to_numpy()[None]
         if self.scale == "logit":
-            return self.link.from_link(values) if self.link == LOGIT_LINK else self.link.from_value(expit(values))
-        unit = 100 if self.scale == "percent" else 1
-        if (outside := (values[0] < self.link.limits[0]) | (values[0] > self.link.limits[1] * unit)).any():
-            likely = "logit" if values.min() < 0 else "percent" if unit == 1 and values.max() <= 100 else None
-            advice = f"set {setting('scale', likely)} if that is their scale" if likely else f"check {setting('scale')}"
-            raise InputError(
-                f'Column "{self.column}" of {sample.where} has predictions outside 0 to {unit}, such as '
-                f"{values[0, outside][0]:g} ({first_rows(column.index[outside])}): {advice}, or correct them."
-            )
-        return self.link.from_value(values if unit == 1 else _from_percent(values))
+            return self._on_link_scale(LOGIT_LINK, values)
+        if self.scale != "percent":
+            self._refuse_outside(column, self.link.limits[1], sample.where)
+            return self.link.from_value(values)
+        self._refuse_outside(column, 100, sample.where)
+        if self.column not in self.as_is:
+            refuse_fractions_as_percent(self.column, values, sample)
+        return self.link.from_value(_from_percent(values))
 
-    def to_dict(self) -> dict[str, Any]:
+    def _on_link_scale(self, given: Link, values: Array) -> Predictions:
+        return given.from_link(values) if given == self.link else self.link.from_value(given.inverse(values))
+
+    def _refuse_outside(self, column: pd.Series, highest: float, where: str) -> None:
+        lowest = self.link.limits[0]
+        outside = column[(column < lowest) | (column > highest)]
+        if outside.empty:
+            return
+        advice = f"check {setting('scale')}"
+        if self.link.is_risk and column.min() < 0:
+            advice = f"set {setting('scale', 'logit')} if that is their scale"
+        elif highest < column.max() <= 100:
+            advice = f"set {setting('scale', 'percent')} if that is their scale"
+        raise InputError(
+            f'Column "{self.column}" of {where} has predictions outside {lowest:g} to {highest:g}, such as '
+            f"{outside.iloc[0]:g} ({first_rows(outside.index)}): {advice}, or correct them."
+        )
+
+    def to_dict(self) -> dict[str, JsonValue]:
         return {"kind": "column", "column": self.column, "scale": self.scale}
 
 
 @dataclass(frozen=True)
 class Equation:
+    """A published equation as a study gives it. The study's samples settle what it means."""
+
     link: Link
     text: str
     baseline_survival: float | None
-    frames: Sequence[pd.DataFrame] = ()  # of all samples, which tell an absent level from a misspelt one
+    frames: Sequence[pd.DataFrame]  # of all samples
+    codes: Sequence[Codes] = ()  # of all samples
 
     @cached
     def expression(self) -> Expression:
@@ -72,14 +95,68 @@ class Equation:
     def columns(self) -> Sequence[str]:
         return self.expression.columns
 
-    def predict(self, sample: Sample) -> Predictions:
-        level = 0 if self.baseline_survival is None else np.log(-np.log(self.baseline_survival))
-        return self.link.from_link(
-            evaluate_equation(self.expression, sample.frame, sample.where, self.frames)[None] + level
-        )
+    @cached
+    def _settled(self) -> SettledEquation:
+        known = {
+            column: [frame[column].cat.categories for frame in self.frames if _is_text(frame, column)]
+            for column in self.expression.factor_columns
+        }
+        codes = {column: found for column in self.columns if (found := self._codes_of(column))}
+        settled = SettledEquation(self.link, self.text, self.baseline_survival, None, codes, known)
+        form = settled.form_in(self.frames[-1], {}, "the data")  # only the first sample may lack its columns
+        if form:
+            self._refuse_second_baseline()
+        return replace(settled, form=form)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"kind": "equation", "equation": self.text, "baseline_survival": self.baseline_survival}
+    def _codes_of(self, column: str) -> ColumnCodes:
+        """Those of all samples together. Where they differ, which the equation was written for would be a guess."""
+        merged: ColumnCodes = {}
+        for own in (codes[column] for codes in self.codes if column in codes):
+            if agree(merged, own):
+                merged = extended(merged, own) if merged else own
+            elif column in self.expression.numeric_columns:
+                raise InputError(
+                    f'Column "{column}" is labelled {coding_text(merged)} in one sample and {coding_text(own)} in '
+                    "another: in the equation, compare it with its labels by ==, not with codes."
+                )
+            else:
+                return {}
+        return merged
+
+    def _refuse_second_baseline(self) -> None:
+        """A risk holds its own baseline. The same one may be given again."""
+        numbers = {node.literal for node in self.expression.root.walk()}
+        if self.baseline_survival is not None and self.baseline_survival not in numbers:
+            raise InputError(
+                f"The equation {excerpt(self.text)} is already a risk, so {setting('baseline_survival')} has no place "
+                "in it: give only the linear predictor as the equation, with the baseline that goes with it."
+            )
+
+    def predict(self, sample: Sample) -> Predictions:
+        predictions = self._settled.predict(sample)
+        root = self.expression.root.bare
+        if self._settled.form or root.calls("I"):
+            return predictions
+        if root.kind == "column" and self.link.is_risk:
+            self._refuse_column_of_risks(sample.frame[root.name], sample.where)
+        if self.baseline_survival is not None:
+            refuse_misfit_baseline(predictions, self.baseline_survival, sample)
+        return predictions
+
+    def _refuse_column_of_risks(self, column: pd.Series, where: str) -> None:
+        if column.dtype == float and column.between(0, 1).all() and column.nunique() > 2:
+            raise InputError(
+                f'The equation is just column "{column.name}", whose values in {where} all lie between 0 and 1: give '
+                f"it as {setting('prediction', column.name)} if they are risks, or write I({self.text.strip()}) if "
+                "they are the linear predictor."
+            )
+
+    def to_dict(self) -> dict[str, JsonValue]:
+        return self._settled.to_dict()
+
+
+def _is_text(frame: pd.DataFrame, column: str) -> bool:
+    return column in frame and frame[column].dtype != float
 
 
 @dataclass(frozen=True)
@@ -97,11 +174,8 @@ class Recalibrated:
         base = self.base.predict(sample)
         return replace(self.link.from_link(self.intercept + self.slope * base.link), linear=base.linear)
 
-    def to_dict(self) -> dict[str, Any] | None:
+    def to_dict(self) -> dict[str, JsonValue] | None:
         base = self.base.to_dict()
-        return base and {
-            "kind": "recalibrated",
-            "intercept": float(self.intercept),
-            "slope": float(self.slope),
-            "base": base,
-        }
+        if base is None:
+            return None
+        return {"kind": "recalibrated", "intercept": float(self.intercept), "slope": float(self.slope), "base": base}

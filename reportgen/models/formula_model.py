@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
 from reportgen.data.sample import Predictions, Sample
 from reportgen.errors import InputError
 from reportgen.formula.design import Design
+from reportgen.formula.labels import Codes
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Seed
 from reportgen.models.base import Refits, Rule, Trainer
 from reportgen.models.imputation import Imputation, Imputer
+
+_ROWS_FOR_EXAMPLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -28,22 +32,31 @@ class FormulaPredictor:
         return self.design.columns
 
     def predict(self, sample: Sample) -> Predictions:
-        return self.rule.apply(model_matrix(self.design, self.imputer, sample.frame, sample.where))
+        return self.rule.apply(self._matrix(sample))
 
     def earlier_risks(self, sample: Sample) -> dict[float, float]:
         """The mean risk at times before the horizon."""
-        matrix = model_matrix(self.design, self.imputer, sample.frame, sample.where)
+        matrix = self._matrix(sample)
         return {time: rule.apply(matrix).value.mean() for time, rule in self.earlier}
 
-    def to_dict(self) -> dict[str, Any] | None:
+    def _matrix(self, sample: Sample) -> Array:
+        return model_matrix(self.design, self.imputer, sample.frame, sample.where, sample.codes)
+
+    def to_dict(self) -> dict[str, JsonValue] | None:
         if (rule := self.rule.to_dict(self.design.names)) is None:
             return None
-        return {**rule, "design": self.design.to_dict(), "imputer": self.imputer and self.imputer.to_dict()}
+        imputer = self.imputer.to_dict() if self.imputer else None
+        return {**rule, "design": self.design.to_dict(), "imputer": imputer}
 
 
-def model_matrix(design: Design, imputer: Imputer | None, frame: pd.DataFrame, where: str) -> Array:
-    """[1, p, n]."""
-    return design.matrix(imputer.fill(frame[list(design.columns)]) if imputer else frame, where)[None]
+def model_matrix(
+    design: Design, imputer: Imputer | None, frame: pd.DataFrame, where: str, codes: Codes | None = None
+) -> Array:
+    """[1, p, n]. `codes` are those of the sample's own labels."""
+    frame, codes = design.conformed(frame, where, codes or {})
+    if imputer:
+        frame = imputer.fill(frame)
+    return design.matrix(frame, where, codes)[None]
 
 
 @dataclass(frozen=True)
@@ -56,9 +69,12 @@ class FormulaLearner:
 
     @classmethod
     def of(cls, design: Design, sample: Sample, impute: bool, trainer: Callable[[Array], Trainer]) -> "FormulaLearner":
-        imputation = Imputation(sample.frame[list(design.columns)], design.levels, sample.where) if impute else None
-        imputer = imputation.learn(np.ones((1, len(sample)))) if imputation else None
-        matrix = model_matrix(design, imputer, sample.frame, sample.where)
+        imputation = None
+        imputer = None
+        if impute:
+            imputation = Imputation(sample.frame[list(design.columns)], design.levels, sample.where)
+            imputer = imputation.learn(np.ones((1, len(sample))))
+        matrix = model_matrix(design, imputer, sample.frame, sample.where, sample.codes)
         return cls(design, matrix, trainer(matrix), imputation, imputer)
 
     @property
@@ -77,39 +93,44 @@ class FormulaLearner:
     def imputes(self) -> bool:
         return self.imputation is not None and len(self.imputation.incomplete) > 0
 
-    def refit(self, weights: Array, seeds: Sequence[Seed]) -> Refits:
-        return self.trainer.retrain(self._imputed(weights) if self.imputes else self.matrix, weights, seeds)
+    def refit(self, counts: Array, seeds: Sequence[Seed]) -> Refits:
+        matrix = self._imputed(self.imputation, counts) if self.imputation and self.imputes else self.matrix
+        return self.trainer.retrain(matrix, counts, seeds)
 
-    def _imputed(self, weights: Array) -> Array:
+    def _imputed(self, imputation: Imputation, counts: Array) -> Array:
         """The model columns as each member's own training rows impute them, [B, p, n]."""
-        imputation: Imputation = self.imputation  # type: ignore[assignment]
         rows = imputation.incomplete
-        filled = imputation.learn(weights, needed_only=True).fill(imputation.frame.iloc[rows])
-        matrix = np.repeat(self.matrix, len(weights), axis=0)
+        filled = imputation.learn(counts, needed_only=True).fill(imputation.frame.iloc[rows])
+        matrix = np.repeat(self.matrix, len(counts), axis=0)
         columns = self.design.matrix(filled, imputation.where)
-        matrix[:, :, rows] = columns.reshape(len(columns), len(weights), len(rows)).swapaxes(0, 1)
+        matrix[:, :, rows] = columns.reshape(len(columns), len(counts), len(rows)).swapaxes(0, 1)
         return matrix
 
 
 def invented_subject(predictor: FormulaPredictor, frame: pd.DataFrame) -> dict[str, Any]:
-    """Fields of the summary for a worked prediction: rounded medians and the commonest levels."""
-    example: dict[str, Any] = {}
+    """Fields of the summary for a worked prediction; none where it cannot be made."""
+    example = {}
     for name in predictor.columns:
-        column = frame[name].dropna().iloc[:: 1 + len(frame) // 20_000]
+        column = frame[name].dropna().iloc[:: 1 + len(frame) // _ROWS_FOR_EXAMPLE]
         if column.empty:
             return {}
-        if column.dtype != float:
-            example[name] = str(column.mode().iloc[0])
-        elif name in predictor.design.levels or column.nunique() <= 2:
-            example[name] = float(column.mode().iloc[0])
-        else:
-            example[name] = float(np.round(column.median(), 1 - int(np.floor(np.log10(column.std())))))
+        example[name] = _typical(column, is_factor=name in predictor.design.levels)
     subject = pd.DataFrame(
         {name: pd.Categorical([value]) if isinstance(value, str) else [value] for name, value in example.items()}
     )
     try:
-        matrix = predictor.design.matrix(subject, "the worked example")[None]
+        matrix = model_matrix(predictor.design, None, subject, "the worked example")
     except InputError:  # a transform is undefined just there
         return {}
-    facts = {"example": example, "example_prediction": predictor.rule.apply(matrix).value[0, 0]}
-    return facts | predictor.rule.facts(matrix)
+    prediction = predictor.rule.apply(matrix).value[0, 0]
+    return {"example": example, "example_prediction": prediction, **predictor.rule.facts(matrix)}
+
+
+def _typical(column: pd.Series, is_factor: bool) -> str | float:
+    """The commonest level, or a rounded median."""
+    if column.dtype != float:
+        return str(column.mode().iloc[0])
+    if is_factor or column.nunique() <= 2:
+        return float(column.mode().iloc[0])
+    decimals = 1 - int(np.floor(np.log10(column.std())))
+    return float(np.round(column.median(), decimals))

@@ -2,33 +2,45 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.data.sample import Sample
+from reportgen.data.sample import Response, Sample
 from reportgen.errors import InputError, listing, setting
+from reportgen.formula.cells import refuse_empty_cell
 from reportgen.formula.design import Design
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Purpose, Seed
 from reportgen.kernels.inference import Inference
 from reportgen.kernels.newton import EXACT, RESAMPLED, Problem, Solution, maximise
-from reportgen.kernels.penalised import INNER_FOLDS, Penalty, fit_penalised
+from reportgen.kernels.penalised import INNER_FOLDS, PenalisedFit, Penalty, fit_penalised
 from reportgen.kernels.selection import Terms, select_backward
 from reportgen.models.base import Refits, Trained
-from reportgen.models.basis import Basis, standardising, whitening
+from reportgen.models.basis import Basis, RedundantColumn, standardising, whitening
 from reportgen.models.families import COARSE, FINE, Family, LinearRule
 from reportgen.models.reporting import Reporting
+from reportgen.results.row import Row
 
 # A refit with separation is redone with a normal prior of this standard deviation on each coefficient: for a 0/1
 # column as it is, for any other per two standard deviations.
 RESCUE_PRIOR = 2.5
 
 
-def _averaged(seeds: Sequence[Seed]) -> bool:
-    """Whether these refits are the bootstrap's, of which only a mean is reported."""
-    return seeds[0][1] == Purpose.BOOTSTRAP
+@dataclass(frozen=True)
+class _Refitted:
+    """One cause's model, refitted to a batch of resamples."""
+
+    beta: Array  # [B, p]
+    rescued: Array  # [B]
+
+
+@dataclass(frozen=True)
+class _Final:
+    """One cause's model, fitted to all rows."""
+
+    fit: Inference
+    strength: float | None = None  # of its penalty
 
 
 @dataclass
@@ -45,20 +57,45 @@ class Regression:
     flexible = False
     holds_interpreter = False
 
-    @cached
-    def _basis(self) -> Basis:
-        matrix, names, where = self.matrix[0], self.design.names, self.sample.where
-        intercept = self.family.likelihoods(self.sample.response, self._ones)[0].has_intercept
-        if not self.penalty and self.sample.subject_count <= len(names) + 1:
-            raise InputError(
-                f"{where} has {self.sample.subject_count} usable subjects, too few for {len(names) + intercept} "
-                f"coefficients: use fewer terms, or {setting('method', 'ridge')}."
-            )
-        standard = standardising(matrix, names, intercept, where)
-        if self.penalty:
-            return standard
-        white = whitening(standard, matrix, names, where)
-        return standard if self.select else white  # selection needs each column to stay one term's own
+    def train(self, seed: Seed) -> Trained:
+        problems = self._problems(self._scaled, self._ones)
+        self._refuse_absent_causes(problems)
+        finals = [self._final(problem, cause, seed) for cause, problem in enumerate(problems)]
+        reports = [
+            Reporting(name, self.family, self.design, self.matrix[0], self._basis, final.fit)
+            for name, final in zip(self._names, finals, strict=True)
+        ]
+        betas = [final.fit.beta for final in finals]
+        response = self.sample.response
+        return Trained(
+            rule=self._rule(problems, betas, response, FINE),
+            facts={
+                "dropped": reports[0].dropped(),
+                "penalty": finals[0].strength,
+                "competing_models": dict(zip(self.causes, self._names[1:], strict=True)),
+            },
+            rows=[row for report in reports for row in self._rows(report)],
+            inference=None if self._tuned else finals[0].fit,
+            likelihood_ratio=reports[0].likelihood_ratio(),
+            earlier=[
+                (time, self._rule(problems, betas, self.family.until(response, time), COARSE))
+                for time in self.family.times(response)[:-1]
+            ],
+        )
+
+    def retrain(self, matrix: Array, counts: Array, seeds: Sequence[Seed]) -> Refits:
+        is_averaged = seeds[0][1] == Purpose.BOOTSTRAP  # only the mean of the bootstrap's refits is reported
+        tolerance = RESAMPLED if is_averaged else EXACT
+        stretches = COARSE if is_averaged else FINE
+        scaled = self._scaled if matrix is self.matrix else self._basis.design(matrix)
+        problems = self._problems(scaled, counts)
+        refits = [self._refit(problem, cause, seeds, tolerance) for cause, problem in enumerate(problems)]
+        rule = self._rule(problems, [each.beta for each in refits], self.sample.response, stretches)
+        return Refits(rule.apply(matrix), np.any([each.rescued for each in refits], axis=0))
+
+    @property
+    def _tuned(self) -> bool:
+        return bool(self.penalty or self.select)
 
     @property
     def _names(self) -> list[str]:
@@ -70,11 +107,47 @@ class Regression:
         return np.ones((1, len(self.sample)))
 
     @cached
+    def _basis(self) -> Basis:
+        names = self.design.names
+        where = self.sample.where
+        intercept = self.family.has_intercept
+        if not self.penalty and self.sample.subject_count <= len(names) + 1:
+            raise InputError(
+                f"{where} has {self.sample.subject_count} usable subjects, too few for {len(names) + intercept} "
+                f"coefficients: use fewer terms, or {setting('method', 'ridge')}."
+            )
+        try:
+            standard = standardising(self.matrix[0], names, intercept, where)
+            white = standard if self.penalty else whitening(standard, self.matrix[0], names, where)
+        except RedundantColumn as redundant:
+            frame, _ = self.design.conformed(self.sample.frame, where, self.sample.codes)
+            refuse_empty_cell(self.design, redundant.place, frame, where)
+            raise InputError(str(redundant)) from None
+        return standard if self.select else white  # selection needs each column to stay one term's own
+
+    @cached
     def _scaled(self) -> Array:
         return self._basis.design(self.matrix)
 
-    def _problems(self, scaled: Array, weights: Array) -> list[Problem]:
-        return [Problem(each, scaled) for each in self.family.likelihoods(self.sample.response, weights)]
+    @cached
+    def _terms(self) -> Terms:
+        terms = self.design.terms
+        columns = np.zeros((len(terms), self._basis.first_slope + len(self.design.names)), bool)
+        for row, term in zip(columns[:, self._basis.first_slope :], terms, strict=True):
+            row[term.span] = True
+        return Terms(columns, np.array([[one.parts < other.parts for other in terms] for one in terms]))
+
+    def _problems(self, scaled: Array, counts: Array) -> list[Problem]:
+        """One for each cause."""
+        return [Problem(each, scaled) for each in self.family.likelihoods(self.sample.response, counts)]
+
+    def _refuse_absent_causes(self, problems: Sequence[Problem]) -> None:
+        for code, problem in zip(self.causes, problems[1:], strict=True):
+            if not problem.likelihood.observations[0]:
+                raise InputError(
+                    f'The competing event "{code}" never happens in the usable rows of {self.sample.where}, so its '
+                    f"hazard cannot be fitted: merge it with another, or take it out of {setting('competing')}."
+                )
 
     @cached
     def _starts(self) -> list[Array]:
@@ -101,116 +174,73 @@ class Regression:
             f'"{name}" has no finite estimates: {remedy}merge rare levels or take the term out.'
         )
 
+    def _penalised(self, problem: Problem, penalty: Penalty, seeds: Sequence[Seed], tolerance: float) -> PenalisedFit:
+        folds = np.array([self.sample.units.folds(seed, INNER_FOLDS) for seed in seeds])
+        return fit_penalised(problem, penalty, folds, tolerance)
+
+    def _final(self, problem: Problem, cause: int, seed: Seed) -> _Final:
+        if self.penalty:
+            penalised = self._penalised(problem, self.penalty, [seed], EXACT)
+            if not np.isfinite(penalised.beta).all():
+                raise InputError(
+                    f'{self.sample.where} has too few events to choose a penalty for model "{self.name}": '
+                    "use more data, or another method."
+                )
+            return _Final(Inference(problem, penalised.beta, self.sample.subjects), penalised.strength[0])
+        beta = self._starts[cause].copy()
+        kept: slice | Array = slice(None)  # a slice spares a copy of the design
+        if self.select:
+            beta = select_backward(problem, beta, self._terms, EXACT)
+            kept = np.flatnonzero(beta[0])
+        if beta.any():
+            beta[0, kept] = self.family.confirm(self.sample.response.y, problem.design[0, kept], beta[0, kept])
+        return _Final(Inference(problem, beta, self.sample.subjects))
+
+    def _rows(self, report: Reporting) -> list[Row]:
+        """Errors and tests hold only where the data chose neither the model nor any value that it was fitted to."""
+        coefficients = report.bare_coefficients(with_zeros=not self._tuned)
+        measures = [] if self.penalty else report.measures_of_fit(len(coefficients))
+        was_imputed = any(self.sample.frame[column].hasnans for column in self.design.columns)
+        if self._tuned or was_imputed:
+            return [*measures, *coefficients]
+        return [*measures, *report.inference()]
+
+    def _refit(self, problem: Problem, cause: int, seeds: Sequence[Seed], tolerance: float) -> _Refitted:
+        if self.penalty:
+            return _Refitted(self._penalised(problem, self.penalty, seeds, tolerance).beta, np.zeros(len(seeds), bool))
+        solution = maximise(problem, self._starts[cause], tolerance)
+        beta = solution.estimates
+        for remedy in (self._pin_unseen, lambda _: self._prior):
+            failed = np.flatnonzero(np.isnan(beta[:, 0]))
+            if len(failed):
+                penalty = np.zeros((len(beta), *self._prior.shape)) if problem.penalty is None else problem.penalty
+                penalty[failed] += remedy(problem.subset(failed))
+                problem = replace(problem, penalty=penalty)
+                beta[failed] = maximise(problem.subset(failed), self._starts[cause], tolerance).estimates
+        if self.select:
+            beta = select_backward(problem, beta, self._terms, tolerance)
+        return _Refitted(beta, rescued=~solution.exists)
+
     @cached
-    def _rescue(self) -> Array:
-        matrix, basis = self.matrix[0], self._basis
-        units = np.where([np.isin(column, (0, 1)).all() for column in matrix], 1, 2 * basis.spread)
-        root = basis.to_reported[basis.intercept :] * (units / RESCUE_PRIOR)[:, None]
+    def _prior(self) -> Array:
+        """RESCUE_PRIOR as a penalty."""
+        is_binary = [np.isin(column, (0, 1)).all() for column in self.matrix[0]]
+        units = np.where(is_binary, 1, 2 * self._basis.spread)
+        root = self._basis.to_reported[self._basis.first_slope :] * (units / RESCUE_PRIOR)[:, None]
         return root.T @ root
 
     def _pin_unseen(self, problem: Problem) -> Array:
         """A penalty that sets to 0 what the rows say nothing about, such as an absent level, and moves nothing else."""
         values, vectors = np.linalg.eigh(problem.curvature(np.zeros((1, len(self.sample)))))
-        unseen = self._rescue @ (vectors * (values < 1e-10 * len(self.sample))[:, None, :])
+        unseen = self._prior @ (vectors * (values < 1e-10 * len(self.sample))[:, None, :])
         return unseen @ unseen.swapaxes(1, 2)
 
-    @cached
-    def _terms(self) -> Terms:
-        terms, offset = self.design.terms, self._basis.intercept
-        columns = np.zeros((len(terms), offset + len(self.design.names)), bool)
-        for row, term in zip(columns, terms, strict=True):
-            row[offset + np.array(term.columns)] = True
-        return Terms(columns, np.array([[one.parts < other.parts for other in terms] for one in terms]))
-
-    def _penalised(self, problem: Problem, seeds: Sequence[Seed], tolerance: float) -> tuple[Array, Array]:
-        folds = np.array([self.sample.units.folds(seed, INNER_FOLDS) for seed in seeds])
-        fit = fit_penalised(problem, self.penalty, folds, tolerance)  # type: ignore[arg-type]
-        return fit.beta, fit.strength
-
-    def _solve(self, problem: Problem, cause: int, seeds: Sequence[Seed]) -> tuple[Array, Array]:
-        """A batch of refits, and which of them had to be rescued."""
-        tolerance = RESAMPLED if _averaged(seeds) else EXACT
-        if self.penalty:
-            return self._penalised(problem, seeds, tolerance)[0], np.zeros(len(seeds), bool)
-        solution = maximise(problem, self._starts[cause], tolerance)
-        beta, rescued = solution.estimates, ~solution.exists
-        for remedy in (self._pin_unseen, lambda problem: self._rescue):
-            if len(again := np.flatnonzero(np.isnan(beta[:, 0]))):
-                penalty = np.zeros((len(beta), *self._rescue.shape)) if problem.penalty is None else problem.penalty
-                penalty[again] += remedy(problem.subset(again))
-                problem = replace(problem, penalty=penalty)
-                beta[again] = maximise(problem.subset(again), self._starts[cause], tolerance).estimates
-        if self.select:
-            beta = select_backward(problem, beta, self._terms, tolerance)[0]
-        return beta, rescued
-
-    def _rule(self, problems: Sequence[Problem], betas: Sequence[Array], stretches: int, **changes: Any) -> LinearRule:
-        response = replace(self.sample.response, **changes) if changes else self.sample.response
+    def _rule(
+        self, problems: Sequence[Problem], betas: Sequence[Array], response: Response, stretches: int
+    ) -> LinearRule:
         slopes = [self._basis.slopes(beta) for beta in betas]
         levels = [
-            self.family.level(response, problem.likelihood, beta, problem.design, stretches)
-            - (slope @ self._basis.centre)[:, None]
+            self.family.level(response, problem, beta, stretches) - (slope @ self._basis.centre)[:, None]
             for problem, beta, slope in zip(problems, betas, slopes, strict=True)
         ]
-        return LinearRule(self.family.link, slopes, levels)
-
-    def retrain(self, matrix: Array, weights: Array, seeds: Sequence[Seed]) -> Refits:
-        problems = self._problems(self._scaled if matrix is self.matrix else self._basis.design(matrix), weights)
-        betas, rescued = zip(*(self._solve(each, cause, seeds) for cause, each in enumerate(problems)), strict=True)
-        reported = np.concatenate([beta @ self._basis.to_reported.T for beta in betas], axis=1)
-        return Refits(
-            self._rule(problems, betas, COARSE if _averaged(seeds) else FINE).apply(matrix),
-            np.any(rescued, axis=0),
-            reported,
-        )
-
-    def train(self, seed: Seed) -> Trained:
-        problems = self._problems(self._scaled, self._ones)
-        for code, problem in zip(self.causes, problems[1:], strict=True):
-            if not problem.likelihood.observations[0]:
-                raise InputError(
-                    f'The competing event "{code}" never happens in the usable rows of {self.sample.where}, so its '
-                    f"hazard cannot be fitted: merge it with another, or take it out of {setting('competing')}."
-                )
-        fits, strengths = zip(*(self._final(each, cause, seed) for cause, each in enumerate(problems)), strict=True)
-        reports = [
-            Reporting(name, self.family, self.design, self.matrix[0], self._basis, fit)
-            for name, fit in zip(self._names, fits, strict=True)
-        ]
-        plain = not (self.penalty or self.select)
-        rows = [row for each in reports for row in each.rows(has_likelihood=not self.penalty, has_inference=plain)]
-        betas = [fit.beta for fit in fits]
-        earlier = [
-            (time, self._rule(problems, betas, COARSE, horizon=time))
-            for time in self.family.times(self.sample.response)[:-1]
-        ]
-        facts = {
-            "dropped": reports[0].dropped(),
-            "penalty": strengths[0],
-            "competing_models": dict(zip(self.causes, self._names[1:], strict=True)),
-        }
-        return Trained(
-            self._rule(problems, betas, FINE),
-            facts,
-            rows,
-            fits[0] if plain else None,
-            reports[0].likelihood_ratio(),
-            earlier,
-        )
-
-    def _final(self, problem: Problem, cause: int, seed: Seed) -> tuple[Inference, float | None]:
-        if self.penalty:
-            beta, strength = self._penalised(problem, [seed], EXACT)
-            if not np.isfinite(beta).all():
-                raise InputError(
-                    f'{self.sample.where} has too few events to choose a penalty for model "{self.name}": '
-                    "use more data, or another method."
-                )
-            return Inference(problem, beta, self.sample.subjects), strength[0]
-        beta, columns = self._starts[cause].copy(), slice(None)
-        if self.select:
-            beta = select_backward(problem, beta, self._terms, EXACT)[0]
-            columns = np.flatnonzero(beta[0])  # type: ignore[assignment]
-        if beta.any():
-            beta[0, columns] = self.family.confirm(self.sample.response.y, problem.design[0, columns], beta[0, columns])
-        return Inference(problem, beta, self.sample.subjects), None
+        return LinearRule(self.family.link, slopes, levels, self.family.has_intercept)

@@ -10,24 +10,21 @@ from reportgen.cached import cached
 from reportgen.formula.design import Design
 from reportgen.formula.splines import harrell_knots, spline_basis
 from reportgen.kernels.arrays import Array
-from reportgen.kernels.distributions import TestValue, critical_value, two_sided
+from reportgen.kernels.distributions import TestValue, Z, chi_squared_test, critical_value, two_sided
 from reportgen.kernels.inference import Inference
+from reportgen.kernels.profile import Profile, design_effects
 from reportgen.models.basis import Basis
-from reportgen.models.families import Family
+from reportgen.models.families import Check, Family
 from reportgen.results.models import Coefficient, Influence
 from reportgen.results.performance import Estimate, HypothesisTest
+from reportgen.results.row import Row
 from reportgen.study.validation_methods import APPARENT
 
 INFLUENTIAL = 0.5  # standard errors
 _LINEARITY_KNOTS = 4
 _CONTINUOUS = 10  # distinct values, from which a term is checked for linearity
 _MOST_LINEARITY_TESTS = 50
-
-
-def coefficient(model: str, term: str, estimate: float, se: float, df: float | None = None) -> Coefficient:
-    reach = critical_value(df) * se
-    limits = {"lower": estimate - reach, "upper": estimate + reach}
-    return Coefficient(model=model, term=term, estimate=estimate, se=se, p_value=two_sided(estimate / se, df), **limits)
+_ROWS_FOR_KNOTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -35,17 +32,22 @@ class Reporting:
     name: str
     family: Family
     design: Design
-    matrix: Array
+    matrix: Array  # [p, n]
     basis: Basis
     fit: Inference
 
     @property
     def _names(self) -> list[str]:
-        return ["Intercept"] * self.basis.intercept + list(self.design.names)
+        return ["Intercept", *self.design.names] if self.basis.intercept else list(self.design.names)
+
+    @cached
+    def _estimates(self) -> Array:
+        return self.basis.to_reported @ self.fit.beta[0]
 
     @cached
     def _null(self) -> float:
-        free = np.arange(len(self._names)) < self.basis.intercept
+        """The log-likelihood without predictors."""
+        free = np.arange(len(self._names)) < self.basis.first_slope
         return Inference.at_maximum(replace(self.fit.problem, free=free[None]), None).log_likelihood
 
     def likelihood_ratio(self) -> float:
@@ -53,62 +55,94 @@ class Reporting:
 
     def dropped(self) -> tuple[str, ...]:
         slopes = self.basis.slopes(self.fit.beta)[0]
-        return tuple(term.label for term in self.design.terms if not slopes[list(term.columns)].any())
+        return tuple(term.label for term in self.design.terms if not slopes[term.span].any())
 
-    def rows(self, has_likelihood: bool, has_inference: bool) -> Iterator[object]:
-        estimates = self.basis.to_reported @ self.fit.beta[0]
-        if has_likelihood:
-            yield from self._measures_of_fit(len(estimates) if has_inference else int(np.count_nonzero(estimates)))
-        if not has_inference:
-            for term, estimate in zip(self._names, estimates, strict=True):
-                if estimate:
-                    yield Coefficient(model=self.name, term=term, estimate=estimate)
-            return
-        errors = np.sqrt(np.vecdot(self.basis.to_reported @ self.fit.covariance, self.basis.to_reported))
-        for term, estimate, se in zip(self._names, estimates, errors, strict=True):
-            yield coefficient(self.name, term, estimate, se, self.fit.residual_df)
-        yield self._influence(errors)
-        yield from (self._test(*each) for each in self._tests())
+    def bare_coefficients(self, with_zeros: bool) -> list[Coefficient]:
+        """Without errors, intervals or tests."""
+        return [
+            Coefficient(model=self.name, term=term, estimate=estimate)
+            for term, estimate in zip(self._names, self._estimates, strict=True)
+            if estimate or with_zeros
+        ]
 
-    def _test(self, name: str, term: str | None, value: TestValue) -> HypothesisTest:
-        return HypothesisTest(model=self.name, sample=APPARENT, name=name, group=term, **vars(value))
-
-    def _measures_of_fit(self, coefficients: int) -> Iterator[Estimate]:
+    def measures_of_fit(self, coefficients: int) -> list[Estimate]:
         likelihood = self.fit.problem.likelihood
-        fitted, parameters = likelihood.log_likelihood(self.fit.eta)[0], coefficients + likelihood.quadratic
+        fitted = likelihood.log_likelihood(self.fit.eta)[0]
+        parameters = coefficients + 1 if likelihood.quadratic else coefficients  # the variance is one
         values = {
             "log_likelihood": fitted,
             "aic": 2 * parameters - 2 * fitted,
             "bic": np.log(likelihood.observations[0]) * parameters - 2 * fitted,
         }
         if likelihood.quadratic:
-            values["adjusted_r2"] = 1 - likelihood.dispersion(self.fit.eta, coefficients)[0] / likelihood.outcome.var(
-                ddof=1
+            unexplained = likelihood.dispersion(self.fit.eta, coefficients)[0]
+            values["adjusted_r2"] = 1 - unexplained / likelihood.outcome.var(ddof=1)
+        return [Estimate(model=self.name, sample=APPARENT, name=name, estimate=value) for name, value in values.items()]
+
+    def inference(self) -> Iterator[Row]:
+        """Coefficients with their errors, and all else that takes the likelihood at its word."""
+        yield from self._profiled() if self.family.profiles else self._wald()
+        yield self._influence()
+        columns = {term.label: self.matrix[term.span] for term in self.design.terms}
+        for check in (self._model_test(), *self.family.checks(self.fit, columns), *self._linearity()):
+            yield HypothesisTest(
+                model=self.name, sample=APPARENT, name=check.name, group=check.term, **vars(check.test)
             )
-        return (Estimate(model=self.name, sample=APPARENT, name=name, estimate=value) for name, value in values.items())
 
-    def _tests(self) -> Iterator[tuple[str, str | None, TestValue]]:
-        yield "model", None, self.fit.test(np.eye(len(self._names))[self.basis.intercept :], self._null)
-        terms = {term.label: self.matrix[term.columns[0] : term.columns[-1] + 1] for term in self.design.terms}
-        yield from self.family.checks(self.fit, terms)
-        yield from self._linearity(terms)
+    @cached
+    def _design_effects(self) -> Array:
+        return design_effects(self.fit, self.basis.to_reported)
 
-    def _linearity(self, terms: dict[str, Array]) -> Iterator[tuple[str, str | None, TestValue]]:
+    @cached
+    def _errors(self) -> Array:
+        contrasts = self.basis.to_reported
+        if self.family.profiles:
+            return np.sqrt(np.vecdot(contrasts @ self.fit.model_covariance, contrasts) * self._design_effects)
+        return np.sqrt(np.vecdot(contrasts @ self.fit.covariance, contrasts))
+
+    def _wald(self) -> Iterator[Coefficient]:
+        df = self.fit.residual_df
+        for row, se in zip(self.bare_coefficients(with_zeros=True), self._errors, strict=True):
+            reach = critical_value(df) * se
+            p_value = two_sided(row.estimate / se, df)
+            yield replace(row, se=se, lower=row.estimate - reach, upper=row.estimate + reach, p_value=p_value)
+
+    def _profiled(self) -> Iterator[Coefficient]:
+        """With subjects, each likelihood ratio is divided by the coefficient's design effect (Rao and Scott)."""
+        for place, row in enumerate(self.bare_coefficients(with_zeros=True)):
+            profile = Profile(self.fit, self.basis.to_reported[place])
+            effect = self._design_effects[place]
+            yield replace(
+                row,
+                se=self._errors[place],
+                lower=profile.limit(-Z * np.sqrt(effect)),
+                upper=profile.limit(Z * np.sqrt(effect)),
+                p_value=chi_squared_test(profile.ratio_at_zero() / effect, 1).p_value,
+            )
+
+    def _model_test(self) -> Check:
+        slopes = np.eye(len(self._names))[self.basis.first_slope :]
+        if not self.family.profiles:
+            return Check("model", self.fit.test(slopes, self._null))
+        effect = self._design_effects[self.basis.first_slope :].mean()
+        return Check("model", chi_squared_test(self.likelihood_ratio() / effect, len(slopes)))
+
+    def _linearity(self) -> Iterator[Check]:
         """For each continuous column that enters only as a straight line: does a spline add to it?"""
         uses = Counter(
             column for term in self.design.terms for variable, _ in term.coding for column in variable.node.columns
         )
         straight = [term for term in self.design.terms if term.plain_column and uses[term.plain_column] == 1]
         for term in straight[:_MOST_LINEARITY_TESTS]:
-            values = terms[term.label][0]
+            values = self.matrix[term.columns[0]]
             values = (values - values.mean()) / values.std()
-            sampled = values[:: 1 + len(values) // 20_000]
+            sampled = values[:: 1 + len(values) // _ROWS_FOR_KNOTS]
             if len(np.unique(sampled)) >= _CONTINUOUS and len(knots := harrell_knots(sampled, _LINEARITY_KNOTS)) >= 3:
-                yield "linearity", term.label, self.fit.test_adding(spline_basis(values, knots))
+                yield Check("linearity", self.fit.test_adding(spline_basis(values, knots)), term.label)
 
-    def _influence(self, errors: Array) -> Influence:
-        skip = int(self.basis.intercept)
-        moves = self.fit.deletion_effects((self.basis.to_reported / errors[:, None])[skip:])
+    def _influence(self) -> Influence:
+        in_errors = self.basis.to_reported / self._errors[:, None]
+        moves = self.fit.deletion_effects(in_errors[self.basis.first_slope :])
         np.abs(moves, out=moves)
         by_term = moves.max(axis=1)
         influential = int(np.count_nonzero(moves.max(axis=0) > INFLUENTIAL))
@@ -122,10 +156,12 @@ def nested_test(first: Inference, second: Inference) -> tuple[bool, TestValue] |
     small, large = sorted([first, second], key=lambda fit: fit.beta.size)
     if type(small.problem.likelihood) is not type(large.problem.likelihood) or small.beta.size == large.beta.size:
         return None
-    inner, outer = small.problem.design[0], large.problem.design[0]
+    inner = small.problem.design[0]
+    outer = large.problem.design[0]
     # The columns of both are orthonormal, so a column lies in the larger space if its projection is as long as it.
     projection = inner @ outer.T / inner.shape[1]
     if np.abs(np.vecdot(projection, projection) - 1).max() > 1e-9:
         return None
     restricted = Inference(large.problem, small.beta @ projection, None)
-    return large is second, large.test(np.linalg.svd(projection)[2][len(inner) :], restricted.log_likelihood)
+    added = np.linalg.svd(projection)[2][len(inner) :]
+    return large is second, large.test(added, restricted.log_likelihood)

@@ -1,24 +1,28 @@
 """The model in an earlier study's results.json, made to predict again. The file is not trusted."""
 
 import json
-from typing import Annotated, Any, Literal
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
-from reportgen.data.sample import CLOGLOG_LINK, IDENTITY_LINK, LOGIT_LINK, Link
+from reportgen.data.sample import Link, Predictions, Sample
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.formula.design import Design
-from reportgen.models import imputation
+from reportgen.formula.stored import StoredCodes
+from reportgen.formula.tree import excerpt
 from reportgen.models.base import Predictor, Rule
-from reportgen.models.families import LinearRule
-from reportgen.models.fixed import Column, Equation, Recalibrated
+from reportgen.models.equation import SettledEquation
+from reportgen.models.families import LinearRule, known_links
+from reportgen.models.fixed import Column, Recalibrated
 from reportgen.models.formula_model import FormulaPredictor
+from reportgen.models.imputation import CodedColumn, Imputer
+from reportgen.models.risk_form import RiskForm
 from reportgen.models.tree import LEAF, TreeRule
 from reportgen.results.tables import FORMAT
 from reportgen.study.schema import Probability
-
-_LINKS = {link.name: link for link in (IDENTITY_LINK, LOGIT_LINK, CLOGLOG_LINK)}
 
 
 class _Part(BaseModel):
@@ -26,20 +30,21 @@ class _Part(BaseModel):
 
 
 class _Imputer(_Part):
-    fields: list[imputation.Field]
+    fields: list[CodedColumn]
     means: list[float]
     coefficients: list[list[float]]
 
-    def build(self, design: Design) -> imputation.Imputer:
+    def build(self, design: Design) -> Imputer:
         size = sum(field.width for field in self.fields)
         if {each.column for each in self.fields if each.levels or each.values} != set(design.columns):
             raise ValueError("the imputer is for other columns")
-        means, coefficients = np.reshape(self.means, (1, size)), np.reshape(self.coefficients, (1, size, size + 1))
-        return imputation.Imputer(tuple(self.fields), means, coefficients)
+        means = np.reshape(self.means, (1, size))
+        coefficients = np.reshape(self.coefficients, (1, size, size + 1))
+        return Imputer(tuple(self.fields), means, coefficients)
 
 
 class _OnFormula(_Part):
-    design: dict[str, Any]
+    design: dict[str, JsonValue]
     imputer: _Imputer | None = None
 
     def rule(self, link: Link, names: tuple[str, ...]) -> Rule:
@@ -47,9 +52,8 @@ class _OnFormula(_Part):
 
     def build(self, link: Link) -> Predictor:
         design = Design.from_dict(self.design)
-        return FormulaPredictor(
-            design, self.rule(link, design.names), self.imputer.build(design) if self.imputer else None
-        )
+        imputer = self.imputer.build(design) if self.imputer else None
+        return FormulaPredictor(design, self.rule(link, design.names), imputer)
 
 
 class _Cause(_Part):
@@ -84,9 +88,13 @@ class _Tree(_OnFormula):
         for place, node in enumerate(self.nodes):
             if node.column is not None and not all(place < child < len(self.nodes) for child in node.children):
                 raise ValueError("a node must come before its children")
-        columns = np.array([LEAF if node.column is None else names.index(node.column) for node in self.nodes])
-        parts = (np.array([getattr(node, part) for node in self.nodes]) for part in ("threshold", "children", "value"))
-        return TreeRule(link, columns, *parts)
+        return TreeRule(
+            link,
+            column=np.array([LEAF if node.column is None else names.index(node.column) for node in self.nodes]),
+            threshold=np.array([node.threshold for node in self.nodes]),
+            children=np.array([node.children for node in self.nodes]),
+            value=np.array([node.value for node in self.nodes]),
+        )
 
 
 class _Column(_Part):
@@ -102,9 +110,35 @@ class _Equation(_Part):
     kind: Literal["equation"]
     equation: str
     baseline_survival: Probability | None
+    risk: RiskForm | None = None
+    codes: dict[str, StoredCodes] = {}
+    case_twins: dict[str, list[str]] = {}
 
     def build(self, link: Link) -> Predictor:
-        return Equation(link, self.equation, self.baseline_survival)
+        known = {column: [levels] for column, levels in self.case_twins.items()}
+        return SettledEquation(link, self.equation, self.baseline_survival, self.risk, self.codes, known)
+
+
+@dataclass(frozen=True)
+class _TakenAsLinear:
+    """An equation that was stored as a linear predictor. Release 0.1.0 stored a risk as one too."""
+
+    equation: SettledEquation
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return self.equation.columns
+
+    def predict(self, sample: Sample) -> Predictions:
+        if self.equation.form_in(sample.frame, sample.codes, sample.where):
+            raise InputError(
+                f"The stored equation {excerpt(self.equation.text)} is a risk, but was taken for a linear predictor "
+                f"when it was stored: give it again as {setting('equation')}."
+            )
+        return self.equation.predict(sample)
+
+    def to_dict(self) -> dict[str, JsonValue]:
+        return self.equation.to_dict()
 
 
 class _Recalibrated(_Part):
@@ -127,7 +161,7 @@ class _Model(_Part):
 
 class StoredOutcome(_Part):
     type: str
-    link: Literal["identity", "logit", "cloglog"]
+    link: str
     horizon: float | None = None
     event: str | None = None
 
@@ -138,7 +172,10 @@ class _Results(_Part):
     models: list[_Model] = Field(min_length=1)
 
 
-def read_stored(content: bytes, where: str, name: str | None) -> tuple[Predictor, StoredOutcome]:
+def read_stored(
+    content: bytes, where: str, name: str | None, as_is: Collection[str] = ()
+) -> tuple[Predictor, StoredOutcome]:
+    """The model of this name, or the first. `as_is` holds the columns whose values are not to be doubted."""
     try:
         results = _Results.model_validate(json.loads(content))
         models = {model.name: model.predictor for model in results.models}
@@ -152,13 +189,22 @@ def read_stored(content: bytes, where: str, name: str | None) -> tuple[Predictor
             raise InputError(
                 f'Model "{name}" of {where} was a Python object, which is not stored: pass the object itself.'
             )
-        return stored.build(_LINKS[results.outcome.link]), results.outcome
+        predictor = stored.build(known_links()[results.outcome.link])
     except InputError:
         raise
     except (ValidationError, ValueError, KeyError, RecursionError):
         raise InputError(
             f"{where} is not a results.json that this release can read: name an unedited one in {setting('results')}."
         ) from None
+    if isinstance(predictor, SettledEquation) and not predictor.form:
+        predictor = _TakenAsLinear(predictor)
+    return _sparing(predictor, as_is), results.outcome
+
+
+def _sparing(predictor: Predictor, as_is: Collection[str]) -> Predictor:
+    if isinstance(predictor, Recalibrated):
+        return replace(predictor, base=_sparing(predictor.base, as_is))
+    return replace(predictor, as_is=as_is) if isinstance(predictor, Column) else predictor
 
 
 def underlying(predictor: Predictor) -> Predictor:

@@ -5,14 +5,14 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
+from formula.equations import equation_values
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from reportgen.errors import InputError
 from reportgen.formula.design import Design, learn_design
-from reportgen.formula.evaluate import evaluate_equation
-from reportgen.formula.syntax import parse_equation, parse_formula
+from reportgen.formula.syntax import parse_formula
 
 FRAME = pd.DataFrame(
     {
@@ -89,7 +89,7 @@ def test_definitions_are_enough_to_compute_each_column():
         for earlier in known:
             arithmetic = arithmetic.replace(earlier, f"`{earlier}`")
         equation = re.sub(r"\(([^()]*)\)₊³", r"max(\1, 0)^3", re.sub(r"^\[(.*)\]", r"(\1)", arithmetic))
-        known[name] = evaluate_equation(parse_equation(equation), FRAME.assign(**known), "data.csv")
+        known[name] = equation_values(equation, FRAME.assign(**known), "data.csv")
     expected = design.matrix(FRAME, "data.csv")[1:]
     assert_allclose([known[name] for name in design.names[1:]], expected, rtol=1e-8, atol=1e-9)
 
@@ -98,7 +98,7 @@ def test_two_thousand_terms():
     frame = pd.DataFrame(np.arange(6000.0).reshape(3, 2000)).add_prefix("x")
     text = " + ".join(frame)
     assert_array_equal(learn(text, frame).matrix(frame, "wide.csv"), frame.T)
-    assert_array_equal(evaluate_equation(parse_equation(text), frame, "wide.csv"), frame.sum(axis=1))
+    assert_array_equal(equation_values(text, frame, "wide.csv"), frame.sum(axis=1))
 
 
 def test_a_saved_design_holds_no_identifiers():

@@ -1,9 +1,8 @@
 import pandas as pd
 import pytest
+from formula.equations import equation_values
 
 from reportgen.errors import InputError
-from reportgen.formula.evaluate import evaluate_equation
-from reportgen.formula.syntax import parse_equation
 
 FRAME = pd.DataFrame(
     {"x": [0.0, 4.0], "sex": pd.Categorical(["Female", "Male"]), "ill": pd.Categorical(["TRUE", "FALSE"])}
@@ -15,7 +14,7 @@ def sample(levels):
 
 
 def values(equation, frame=FRAME, others=()):
-    return evaluate_equation(parse_equation(equation), frame, "data.csv", others).tolist()
+    return equation_values(equation, frame, "data.csv", others).tolist()
 
 
 @pytest.mark.parametrize(
@@ -83,3 +82,27 @@ def test_another_sample_vouches_for_a_level_only_where_the_coding_is_shared():
     assert values("f == 'asian'", sample(["black", "white"]), others) == [0, 0]
     with pytest.raises(InputError, match="which it never holds"):
         values("f == 'asian'", sample(["noir", "blanc"]), others)
+    with pytest.raises(InputError, match="which it never holds"):
+        values("f == 'male'", sample(["F", "M"]), [sample(["female", "male"])])
+
+
+@pytest.mark.parametrize(
+    ("levels", "expected"),
+    [(["AA", "Aa", "aa"], [0, 1, 2]), (["AA", "Aa"], [0, 1]), (["aa"], [2]), (["AA"], [0])],
+)
+def test_levels_that_differ_only_by_case_stay_apart(levels, expected):
+    assert values("(f == 'Aa') + 2*(f == 'aa')", sample(levels)) == expected
+
+
+def test_another_sample_shows_that_case_counts():
+    assert values("f == 'aa'", sample(["AA"]), [sample(["AA", "Aa", "aa"])]) == [0]
+
+
+def test_case_is_ignored_where_it_tells_nothing_apart():
+    assert values("(f == 'male') + (f == 'Male')", sample(["female", "MALE"])) == [0, 2]
+    assert values("f == 'other'", sample(["AA", "Aa", "Other"])) == [0, 0, 1]
+
+
+def test_a_string_that_fits_several_levels_but_for_case_is_refused():
+    with pytest.raises(InputError, match="which it never holds"):
+        values("f == 'aA'", sample(["AA", "Aa", "aa"]))

@@ -1,4 +1,4 @@
-"""Every refusal, word for word. Run this file as a script to write messages.json again, and read the difference."""
+"""Every refusal, word for word. `python -m formula.test_messages` in tests/ writes messages.json again."""
 
 import json
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from formula.equations import equation_values
 
 from reportgen.errors import InputError
 from reportgen.formula.design import Design, learn_design
-from reportgen.formula.evaluate import evaluate_equation
-from reportgen.formula.syntax import parse_equation, parse_formula, split_formula
+from reportgen.formula.syntax import parse_formula, split_formula
 
 SNAPSHOT = Path(__file__).with_name("messages.json")
 FRAME = pd.DataFrame(
@@ -39,7 +39,7 @@ EQUATIONS = [
     "age == 'old'",
     "sex == 'mle'",
     "sex == 'x'",
-    "sex > 'f'",
+    "sex > 'female'",
     "1 < age < 3",
 ]
 
@@ -59,10 +59,7 @@ def replaced(key, value):
 MANY_LEVELS = pd.DataFrame({name: np.arange(200.0) % 50 for name in "ab"})
 CASES = {
     **{f"formula {text}": lambda text=text: fit(text) for text in FORMULAS},
-    **{
-        f"equation {text}": lambda text=text: evaluate_equation(parse_equation(text), FRAME, "heart.csv")
-        for text in EQUATIONS
-    },
+    **{f"equation {text}": lambda text=text: equation_values(text, FRAME, "heart.csv") for text in EQUATIONS},
     "no outcome": lambda: split_formula("age + sex"),
     "computed outcome": lambda: split_formula("Surv(time, status == 2) ~ age"),
     "unseen level": lambda: fit("sex", FRAME.assign(sex=pd.Categorical(["male"] * 29 + ["other"]))),

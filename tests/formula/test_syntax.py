@@ -5,13 +5,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
+from formula.equations import equation_values
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen.errors import InputError
 from reportgen.formula.design import Design, learn_design
-from reportgen.formula.evaluate import evaluate_equation
-from reportgen.formula.syntax import parse_equation, parse_formula, quote, split_formula
+from reportgen.formula.syntax import parse_formula, quote, split_formula
 
 pytestmark = pytest.mark.filterwarnings("error")
 FUZZ = settings(derandomize=True, max_examples=400, deadline=None)
@@ -76,7 +76,7 @@ def test_any_text_gives_a_value_or_a_refusal(texts, data):
     with suppress(InputError):
         assert len(split_formula(text)) == 3
     with suppress(InputError):
-        assert np.isfinite(evaluate_equation(parse_equation(text), FRAME, "data.csv")).all()
+        assert np.isfinite(equation_values(text, FRAME, "data.csv")).all()
     try:
         design = learn_design(parse_formula(text).expand_dot(list(FRAME)), FRAME, {}, "data.csv")
         matrix = design.matrix(FRAME, "data.csv")

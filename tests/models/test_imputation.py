@@ -7,6 +7,7 @@ from reference import engine
 from reference.studies import DEVELOPMENT, EXTERNAL, assert_estimates, by_name, close, column, fit
 
 from reportgen.results.models import Coefficient
+from reportgen.results.performance import HypothesisTest
 
 COLUMNS = ["age", "marker", "sex", "stage"]
 PREDICTORS = " + ".join(COLUMNS)
@@ -91,3 +92,20 @@ def test_the_complete_case_analysis_equals_a_study_of_the_complete_rows():
         sample="cross_validation",
     )
     assert_estimates(beside, estimates(fit("binary", PREDICTORS, GAPPY, folds="fold"), "cross_validation"))
+
+
+@pytest.mark.parametrize(("kind", "method"), [("binary", None), ("binary", "firth"), ("competing", None)])
+def test_coefficients_that_rest_on_imputed_values_get_no_errors_or_tests(kind, method):
+    results = fit(kind, PREDICTORS, GAPPY, missing="impute", method=method).results
+    for name in ("model", *results.models[0].competing_models.values()):
+        rows = results.rows(Coefficient, model=name)
+        assert {(row.se, row.lower, row.upper, row.p_value) for row in rows} == {(None,) * 4}
+        assert not results.rows(HypothesisTest, model=name, name="model")
+    assert all(row.p_value is not None for row in results.rows(Coefficient, model="model/complete-case"))
+
+
+def test_a_model_whose_own_columns_are_complete_keeps_its_errors():
+    data = GAPPY.assign(age=DEVELOPMENT.age)
+    assert fit("binary", "age + sex", data, missing="impute").coefficients.equals(
+        fit("binary", "age + sex").coefficients
+    )

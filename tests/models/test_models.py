@@ -1,5 +1,6 @@
 """Fitted models and their checks against R. The calls are in reference/models.R."""
 
+import re
 from functools import cache
 
 import pytest
@@ -18,10 +19,12 @@ from reference.studies import (
     column,
     fit,
     from_r,
+    repeated,
     run,
     untied,
 )
 
+from reportgen.errors import InputError
 from reportgen.results.analyses import SampleSize
 from reportgen.results.models import Coefficient
 from reportgen.results.performance import HypothesisTest
@@ -131,10 +134,11 @@ def test_errors_by_subject_equal_the_cluster_sandwich(kind):
 
 
 @pytest.mark.parametrize(("case", "predictors"), [("plain", FULL), ("separated", f"{FULL} + separating")])
-def test_firth_equals_logistf_with_fishers_information(case, predictors):
+def test_firth_equals_logistf_with_profile_intervals_and_fishers_information(case, predictors):
     data = DEVELOPMENT.assign(separating=DEVELOPMENT.disease * (DEVELOPMENT.noise > 1))
     report, expected = fit("binary", predictors, data, method="firth"), R["firth"][case]
     assert_table(coefficients(report), {"estimate": expected["estimate"], "se": expected["fisher_se"]})
+    assert_table(coefficients(report), {field: expected[field] for field in ("lower", "upper", "p_value")})
     assert_fields(by_name(report, "tests", sample="apparent")["model"], expected["model"])
 
 
@@ -165,3 +169,45 @@ def test_penalised_fit_equals_glmnet_at_the_best_penalty_of_a_full_search(kind, 
 def test_development_size_equals_pmsampsize(kind):
     needed = column(analysed(kind)[0].results.rows(SampleSize, sample="development"), "needed")
     assert max(needed) == R["sizes"][kind]
+
+
+def test_firth_with_each_subject_twice_keeps_about_the_intervals_of_once():
+    """The penalty weighs half as much beside twice the rows, so they are not equal."""
+    once = DEVELOPMENT.assign(subject=DEVELOPMENT.index)
+    twice = fit("binary", SMALL, repeated(once, 2), method="firth", id="subject")
+    rows_apart = fit("binary", SMALL, repeated(once, 2), method="firth")
+    assert column(coefficients(twice), "se") == close(rows_apart.coefficients.se.to_numpy() * 2**0.5)
+    for field in ("lower", "upper"):
+        gaps = twice.coefficients[field] - fit("binary", SMALL, once, method="firth").coefficients[field]
+        assert (gaps.abs() < 0.05 * twice.coefficients.se).all()
+    tests = [by_name(report, "tests", sample="apparent")["model"].statistic for report in (twice, rows_apart)]
+    assert tests[0] == close(tests[1] / 2)
+
+
+@pytest.mark.parametrize(
+    ("predictors", "stage", "sex", "cell"),
+    [
+        ("stage * sex", "III", "male", 'stage "III" and sex "male"'),
+        ("stage * sex", "I", "female", 'stage "I" and sex "female"'),
+        ("stage * sex", "II", "female", 'stage "II" and sex "female"'),
+        ("age * stage * sex", "III", "male", 'stage "III" and sex "male"'),
+        ("stage * man", "III", "male", 'stage "III" and man "1"'),
+        ("stage * I(man > 0)", "I", "female", 'stage "I" and I(man > 0) "FALSE"'),
+    ],
+)
+def test_the_empty_cell_of_an_interaction_is_named(predictors, stage, sex, cell):
+    data = DEVELOPMENT.query("stage != @stage or sex != @sex").assign(man=lambda rows: (rows.sex == "male") * 1)
+    with pytest.raises(InputError, match=re.escape(f"has {cell}, so")):
+        fit("continuous", predictors, data)
+
+
+def test_merging_levels_fills_an_empty_cell():
+    data = DEVELOPMENT.query("stage != 'III' or sex != 'male'")
+    means = data.groupby([data.stage != "I", "sex"]).pressure.mean().to_numpy()
+    interaction = coefficients(fit("continuous", "I(stage != 'I') * sex", data))[-1]
+    assert interaction.estimate == close(means @ [1, -1, -1, 1])
+
+
+def test_collinear_terms_without_an_empty_cell_are_named():
+    with pytest.raises(InputError, match="exactly collinear"):
+        fit("continuous", "stage:sex")

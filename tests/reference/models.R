@@ -58,10 +58,10 @@ fits$competing <- list(
 d$separating <- as.integer(d$disease == 1 & d$noise > 1)
 firth <- lapply(list(plain = FULL, separated = paste(FULL, "+ separating")), function(right) {
   formula <- model_formula("disease", right)
-  fit <- logistf(formula, d, pl = FALSE, control = logistf.control(maxit = 500, lconv = 1e-12, gconv = 1e-10, xconv = 1e-10))
+  fit <- logistf(formula, d, control = logistf.control(maxit = 500, lconv = 1e-12, gconv = 1e-10, xconv = 1e-10), plcontrol = logistpl.control(maxit = 5000, lconv = 1e-10, xconv = 1e-10))
   x <- model.matrix(formula, d)
   list(
-    estimate = unname(coef(fit)), 
+    estimate = unname(coef(fit)), lower = unname(fit$ci.lower), upper = unname(fit$ci.upper), p_value = unname(fit$prob),
     fisher_se = unname(sqrt(diag(solve(crossprod(x * sqrt(fit$predict * (1 - fit$predict))))))),
     model = chi_squared(2 * (fit$loglik[["full"]] - fit$loglik[["null"]]), ncol(x) - 1)
   )

@@ -1,18 +1,18 @@
 """Logistic regression."""
 
-from typing import Any
-
-from reportgen.data.sample import LOGIT_LINK
+from reportgen.data.sample import LOGIT_LINK, BinaryResponse
 from reportgen.kernels.arrays import Array
-from reportgen.kernels.likelihood import Binomial, Firth, Likelihood
+from reportgen.kernels.likelihood import Binomial, Firth
 from reportgen.models.families import Family
 
 
-class Logistic(Family):
-    link, ratio, remedy = LOGIT_LINK, "Odds ratio", "firth"
+class Logistic(Family[BinaryResponse]):
+    link = LOGIT_LINK
+    ratio = "Odds ratio"
+    remedy = "firth"
 
-    def likelihoods(self, response: Any, weights: Array) -> list[Likelihood]:
-        return [Binomial(response.y, weights)]
+    def likelihoods(self, response: BinaryResponse, counts: Array) -> list[Binomial]:
+        return [Binomial(response.y, counts)]
 
     def confirm(self, y: Array, design: Array, beta: Array) -> Array:
         from statsmodels.discrete.discrete_model import Logit
@@ -20,8 +20,10 @@ class Logistic(Family):
         return Logit(y, design.T, check_rank=False).fit(beta, method="newton", disp=False).params
 
 
-class FirthLogistic(Family):
-    link, ratio = LOGIT_LINK, "Odds ratio"
+class FirthLogistic(Family[BinaryResponse]):
+    link = LOGIT_LINK
+    ratio = "Odds ratio"
+    profiles = True  # under separation the likelihood is far from symmetric
 
-    def likelihoods(self, response: Any, weights: Array) -> list[Likelihood]:
-        return [Firth(response.y, weights)]
+    def likelihoods(self, response: BinaryResponse, counts: Array) -> list[Firth]:
+        return [Firth(response.y, counts)]
