@@ -43,9 +43,13 @@ class Book:
             yield from table.items()
 
 
+def built_in_folder() -> Path:
+    return Path(str(files("reportgen.templates"))) / FOLDER
+
+
 @cache
 def built_in() -> Book:
-    return _read(Path(str(files("reportgen.templates"))) / FOLDER, house=False)
+    return _read(built_in_folder(), house=False)
 
 
 def house_book(templates: Path | None) -> Book:

@@ -1,12 +1,8 @@
-"""Numbers and names as text, the same in findings, tables, figures and the terminal."""
+"""Numbers as text, the same in findings, tables, figures and the terminal."""
 
 import math
-import re
-from collections.abc import Iterable
 
-from reportgen.errors import listing
-from reportgen.results.performance import Benefit, Estimate
-from reportgen.results.tables import Results
+from reportgen.results.performance import Estimate
 
 ABSENT = "–"
 EQUATION_FIGURES = 5
@@ -19,16 +15,6 @@ _SAMPLE_NAMES = {
     "split": "Split sample",
     "leave_one_cluster_out": "Leave one cluster out",
 }
-_PLACES = {
-    "development": "in the development data",
-    "apparent": "in the development data",
-    "validation": "in the validation data",
-    "bootstrap": "after correction for optimism",
-    "cross_validation": "in cross-validation",
-    "split": "in the split's test rows",
-    "leave_one_cluster_out": "in the clusters left out",
-}
-_TERM_PART = re.compile(r"([^:\[]+)(?:\[(.*?)\](?=:|$))?(?::|$)")
 
 
 def number(value: float | None, digits: int | None = None) -> str:
@@ -50,20 +36,6 @@ def digits_for(row: Estimate, digits: int | None) -> int:
     if digits is not None:
         return digits
     return decimals(max(abs(each or 0) for each in (row.estimate, row.lower, row.upper)))
-
-
-def interval(row: Estimate, digits: int | None) -> str:
-    """'0.50 to 0.98', or nothing."""
-    if row.lower is None or row.upper is None:
-        return ""
-    shown = digits_for(row, digits)
-    return f"{number(row.lower, shown)} to {number(row.upper, shown)}"
-
-
-def with_interval(row: Estimate, digits: int | None) -> str:
-    """'0.74 (0.50 to 0.98)'."""
-    limits = interval(row, digits)
-    return number(row.estimate, digits_for(row, digits)) + (f" ({limits})" if limits else "")
 
 
 def significant(value: float, figures: int = EQUATION_FIGURES) -> str:
@@ -103,45 +75,9 @@ def sample_name(sample: str) -> str:
     return _SAMPLE_NAMES.get(sample, sample)
 
 
-def model_name(name: str) -> str:
-    """'model core'; among several, the one that kept the default name is 'the main model'."""
-    return "the main model" if name == "model" else f"model {name}"
-
-
 def threshold(risk: float) -> str:
     return f"{100 * risk:.4g}%"
 
 
-def threshold_range(benefit: Benefit) -> str:
-    return " to ".join(dict.fromkeys(map(threshold, (benefit.lower, benefit.upper))))
-
-
-def place(sample: str) -> str:
-    """'in cross-validation' or 'in Hungary'."""
-    return _PLACES.get(sample, f"in {sample}")
-
-
-def sentence(text: str) -> str:
-    return text[0].upper() + text[1:]
-
-
-def words(items: Iterable[object], most: int = 5) -> str:
-    """'a, b and c', cut short after `most` items."""
-    return listing(items, most, quote="")
-
-
 def cutoff(risk: float) -> str:
     return f"{risk:.4g}"
-
-
-def column_label(results: Results, column: str) -> str:
-    return results.study.data.labels.get(column, column)
-
-
-def term_label(results: Results, term: str) -> str:
-    """'age:sex[male]' as 'Age × Sex: male'. A term that is not made of plain columns stays as it is spelt."""
-    columns = {column for model in results.models for column in model.columns}
-    parts = [(name.strip("`"), level) for name, level in _TERM_PART.findall(term)]
-    if term.strip("`") in columns or not parts or any(name not in columns for name, _ in parts):
-        return column_label(results, term.strip("`") if term.strip("`") in columns else term)
-    return " × ".join(column_label(results, name) + (f": {level}" if level else "") for name, level in parts)

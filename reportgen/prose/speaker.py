@@ -21,6 +21,7 @@ from reportgen.study.validation_methods import DEVELOPMENT, INTERNAL
 
 _DEFAULT_MODEL_NAME = "model"
 _TIME_UNIT = re.compile(r"(?<![a-z])(year|month|week|day|hour)s(?![a-z])")
+_TERM_PART = re.compile(r"([^:\[]+)(?:\[(.*?)\](?=:|$))?(?::|$)")
 _MOST_NAMED_PLACES = 3
 _LONGEST_PLACES = 70  # characters
 _IN_EVERY_SENTENCE = {"outcome", "study", "several_models", "first_model", "horizon"}
@@ -122,10 +123,17 @@ class Prose(Speaker):
         return self.plain("names.named_models", names=self.words(names))
 
     def column(self, column: str) -> str:
-        return formatting.column_label(self.results, column)
+        return self.results.study.data.labels.get(column, column)
 
     def term(self, term: str) -> str:
-        return formatting.term_label(self.results, term)
+        """'age:sex[male]' as 'Age × Sex: male'. A term that is not made of plain columns stays as it is spelt."""
+        columns = {column for model in self.results.models for column in model.columns}
+        if term.strip("`") in columns:
+            return self.column(term.strip("`"))
+        parts = [(name.strip("`"), level) for name, level in _TERM_PART.findall(term)]
+        if not parts or any(name not in columns for name, _ in parts):
+            return self.column(term)
+        return " × ".join(f"{self.column(name)}: {level}" if level else self.column(name) for name, level in parts)
 
     def label(self, measure: str, at: float | None = None) -> str:
         """Of a measure, at the head of a row; `at` is its cut-off."""

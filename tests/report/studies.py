@@ -111,7 +111,30 @@ def timed(competing):
     return run(coded(subjects()), external, outcome=outcome, model=[formula()])
 
 
+def small_groups():
+    frame = subjects()
+    frame.loc[:3, "sex"] = "rare"
+    frame.loc[4:8, "centre"] = "Tiny"
+    frame.loc[9:11, "stage"] = None
+    return run(frame, data={"cluster": "centre", "subgroups": ["sex", "stage"]}, model=[formula("age + marker")])
+
+
+def uneven_censoring():
+    """A column of true risks, where those at high risk are lost early."""
+    random = np.random.default_rng(5)
+    hazard = np.exp(random.normal(-2, 1, 1500))
+    event = random.exponential(1 / hazard)
+    lost = random.exponential(0.5 / hazard)
+    frame = pd.DataFrame(
+        {"years": np.minimum(event, lost), "status": 1 * (event < lost), "risk": -np.expm1(-3 * hazard)}
+    )
+    outcome = {"column": "status", "event": 1, "time": "years", "horizon": 3}
+    return run(None, {"A": frame}, outcome=outcome, model=[{"prediction": "risk"}])
+
+
 STUDIES = {
+    "small_groups": small_groups,
+    "uneven_censoring": uneven_censoring,
     "plain": lambda: run(subjects(), data={"labels": {"age": "Age (years)"}}, model=[formula()]),
     "crowded": crowded,
     "awkward": awkward,

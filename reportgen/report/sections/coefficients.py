@@ -97,8 +97,9 @@ def _notes(prose: Prose, model: ModelSummary, rows: Sequence[Coefficient]) -> It
     if any(map(effects.is_piece, rows)):
         yield prose.say("coefficients.pieces")
     if _has_errors(rows):
-        return
-    if model.select:
+        if prose.has(key := f"coefficients.method.{model.method}"):
+            yield prose.say(key)
+    elif model.select:
         yield prose.say("coefficients.after_selection")
     elif model.tuned:
         yield prose.say("coefficients.after_penalty")

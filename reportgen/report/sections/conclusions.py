@@ -80,7 +80,7 @@ def _limitations(prose: Prose) -> Iterator[Text]:
         yield prose.say("limitations.left_out")
     if any(each.incomplete for each in results.samples):
         yield prose.say("limitations.imputed")
-    yield prose.say("limitations.outcome")
+    yield prose.say("limitations.outcome", is_weighted=any(each.weighted for each in results.censoring))
     if not results.study.data.subgroups:
         yield prose.say("limitations.no_subgroups")
     yield prose.say("limitations.data")

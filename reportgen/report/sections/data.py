@@ -7,7 +7,7 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Block, Section, Table
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, sample_columns, text_column
 from reportgen.report.sections.characteristics import characteristics_table, share_cell, shift_tables
-from reportgen.report.sections.sentences import paragraph
+from reportgen.report.sections.sentences import paragraph, table_notes
 from reportgen.results.analyses import SampleSize
 from reportgen.results.samples import MissingValues
 from reportgen.study.validation_methods import method_of
@@ -43,7 +43,10 @@ def _missing(prose: Prose) -> Iterator[Block]:
         text_column(prose, "data.missing.column"),
         *number_columns(prose, "data.missing.missing", "data.missing.left_out", "data.missing.only_cause"),
     )
-    yield Table("missing", prose.say("data.missing.caption"), columns, rows, (prose.say("data.missing.note"),))
+    notes = [prose.say("data.missing.note")]
+    if any(each.groups_only for each in prose.results.missing):
+        notes.append(prose.say("data.missing.groups_only"))
+    yield Table("missing", prose.say("data.missing.caption"), columns, rows, table_notes(*notes))
 
 
 def _missing_row(prose: Prose, row: MissingValues) -> TableRow:

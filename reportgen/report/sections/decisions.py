@@ -26,7 +26,7 @@ from reportgen.report.sections.cells import (
     without_blanks,
 )
 from reportgen.report.sections.sentences import paragraph, table_notes
-from reportgen.results.performance import Band, Benefit
+from reportgen.results.performance import FEWEST_SUBJECTS, Band, Benefit
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import method_of
 
@@ -156,9 +156,11 @@ def _bands(prose: Prose, samples: Sequence[str]) -> Iterator[Block]:
         *number_columns(prose, "decisions.bands.predicted", "decisions.bands.observed", spanner=risk),
         *number_columns(prose, "tables.column.p"),
     )
-    notes = table_notes(prose.say("decisions.bands.note"), prose.say("decisions.bands.outcome_note"))
+    notes = [prose.say("decisions.bands.note"), prose.say("decisions.bands.outcome_note")]
+    if any(band.withheld and band.sample in shown for band in bands):
+        notes.append(prose.say("decisions.bands.withheld", fewest=FEWEST_SUBJECTS))
     caption = prose.say("decisions.bands.caption", where=prose.where(shown))
-    yield Table("bands", caption, columns, grouped(groups), notes)
+    yield Table("bands", caption, columns, grouped(groups), table_notes(*notes))
 
 
 def _band_row(prose: Prose, band: Band) -> TableRow:

@@ -21,7 +21,7 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sections.pooled import prediction_interval
 from reportgen.report.sections.sentences import paragraph, table_notes
-from reportgen.results.performance import Group, Heterogeneity, HypothesisTest, SubgroupDifference
+from reportgen.results.performance import FEWEST_SUBJECTS, Group, Heterogeneity, HypothesisTest, SubgroupDifference
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import INTERNAL, POOLED, method_of
 
@@ -113,6 +113,8 @@ def _subgroup_table(prose: Prose, by_column: Sequence[Sequence[Group]]) -> Table
         rows += [_group_row(prose, level) for level in levels]
         rows += _difference_rows(prose, _evaluated(prose.results, levels))
     notes = [*measure_notes(prose, rows, _measures(prose.results)), prose.say("groups.subgroups.note")]
+    if any(level.withheld for levels in by_column for level in levels):
+        notes.append(prose.say("groups.subgroups.small", fewest=FEWEST_SUBJECTS))
     caption = prose.say("groups.subgroups.caption", where=prose.where(samples))
     columns = _columns(prose, prose.plain("groups.subgroups.column"))
     return Table("subgroup-performance", caption, columns, tuple(rows), table_notes(*notes))
@@ -144,10 +146,7 @@ def _clusters(prose: Prose) -> Iterator[Block]:
     if not (column and samples):
         return
     named = {sample: _evaluated(results, results.rows(Group, sample=sample, column=column)) for sample in samples}
-    sizes = "; ".join(
-        prose.plain("groups.clusters.size", number=len(clusters), sample=sample, is_left_out=method_of(sample).in_folds)
-        for sample, clusters in named.items()
-    )
+    sizes = "; ".join(_cluster_count(prose, sample, clusters) for sample, clusters in named.items())
     yield paragraph(
         prose.say("groups.clusters.introduction", column=prose.column(column), sizes=sizes),
         prose.say("groups.clusters.prediction_interval"),
@@ -157,6 +156,12 @@ def _clusters(prose: Prose) -> Iterator[Block]:
     yield _cluster_table(prose, prose.column(column), named)
 
 
+def _cluster_count(prose: Prose, sample: str, named: Sequence[Group]) -> str:
+    unnamed = max((each.unnamed for each in prose.results.rows(Heterogeneity, sample=sample)), default=0)
+    is_left_out = method_of(sample).in_folds
+    return prose.plain("groups.clusters.size", number=len(named) + unnamed, sample=sample, is_left_out=is_left_out)
+
+
 def _cluster_table(prose: Prose, label: str, named: dict[str, list[Group]]) -> Table:
     groups = {}
     for sample, clusters in named.items():
@@ -164,6 +169,11 @@ def _cluster_table(prose: Prose, label: str, named: dict[str, list[Group]]) -> T
         groups[prose.sample_name(sample)] = [*listed, *_pooled_rows(prose, sample)]
     rows = grouped(groups)
     notes = [*measure_notes(prose, rows, _measures(prose.results)), prose.say("groups.clusters.note")]
+    poolings = prose.results.rows(Heterogeneity, model=prose.results.models[0].name)
+    if over_rows := list(dict.fromkeys(each.sample for each in poolings if each.method == "all_rows")):
+        notes.append(prose.say("groups.clusters.all_rows", places=prose.words(map(prose.place, over_rows))))
+    if any(each.unnamed for each in poolings):
+        notes.append(prose.say("groups.clusters.small", fewest=FEWEST_SUBJECTS))
     caption = prose.say("groups.clusters.caption", column=label)
     return Table("cluster-performance", caption, _columns(prose, label), rows, table_notes(*notes))
 

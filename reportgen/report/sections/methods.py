@@ -9,10 +9,11 @@ from reportgen.report.document import Section
 from reportgen.report.sections.cells import chosen_cutoffs
 from reportgen.report.sections.model_methods import missing_methods, model_methods
 from reportgen.report.sections.sentences import headed
-from reportgen.results.performance import HypothesisTest
+from reportgen.results.performance import FEWEST_SUBJECTS, Heterogeneity, HypothesisTest
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import INTERNAL, ValidationMethod, method_of
 
+_MANY_SUBJECTS = 50  # with fewer, subjects of several rows are treated as clusters
 _MOST_CUTOFFS = 12
 _MOST_SUBGROUP_COLUMNS = 20
 
@@ -35,6 +36,10 @@ def methods_section(prose: Prose) -> Iterator[Section]:
 def _methods_run(results: Results) -> list[ValidationMethod]:
     run = {each.sample for each in results.resampling}
     return [method for method in INTERNAL.values() if method.name in run]
+
+
+def _all_equations(results: Results) -> bool:
+    return all(model.has_equation for model in results.own_models)
 
 
 def _design(prose: Prose) -> Iterator[Text]:
@@ -74,14 +79,26 @@ def _measures(prose: Prose) -> Iterator[Text]:
     results = prose.results
     yield prose.say("methods.measures.lead")
     yield prose.say("methods.measures.discrimination")
-    yield prose.say("methods.measures.calibration")
-    yield prose.say("methods.measures.curve")
+    yield prose.say("methods.measures.calibration", all_equations=_all_equations(results))
+    yield prose.say("methods.measures.curve", all_equations=_all_equations(results))
     yield prose.say("methods.measures.overall")
+    yield from _censoring(prose)
     if results.outcome.traits.is_risk:
         yield prose.say("methods.measures.decision")
     if results.outcome.cutoffs:
         key = "methods.measures.chosen_cutoffs" if chosen_cutoffs(results) else "methods.measures.default_cutoffs"
         yield prose.say(key, cutoffs=prose.words(map(cutoff, results.outcome.cutoffs), _MOST_CUTOFFS))
+
+
+def _censoring(prose: Prose) -> Iterator[Text]:
+    checks = prose.results.censoring
+    if not checks:
+        return
+    yield prose.say("methods.measures.censoring")
+    if weighted := dict.fromkeys(prose.data_name(each.sample) for each in checks if each.weighted):
+        yield prose.say("methods.measures.censoring_weighted", samples=prose.words(weighted))
+    else:
+        yield prose.say("methods.measures.censoring_plain")
 
 
 def _intervals(prose: Prose) -> Iterator[Text]:
@@ -91,9 +108,13 @@ def _intervals(prose: Prose) -> Iterator[Text]:
     yield from _internal_intervals(prose)
     yield prose.say("methods.intervals.curve")
     if results.rows(HypothesisTest, name="slope"):
-        yield prose.say("methods.intervals.tests")
+        yield prose.say("methods.intervals.tests", all_equations=_all_equations(results))
     if column := results.study.data.id:
         yield prose.say("methods.intervals.subjects", column=prose.column(column))
+    if any(each.subjects < min(each.used, _MANY_SUBJECTS) for each in results.samples):
+        yield prose.say("methods.intervals.few_subjects", fewest=_MANY_SUBJECTS)
+    if column := results.study.data.cluster:
+        yield prose.say("methods.intervals.clusters", column=prose.column(column))
 
 
 def _internal_intervals(prose: Prose) -> Iterator[Text]:
@@ -119,7 +140,9 @@ def _further(prose: Prose) -> Iterator[Text]:
         columns = prose.words(map(prose.column, data.subgroups), _MOST_SUBGROUP_COLUMNS)
         yield prose.say("methods.further.subgroups", columns=columns)
     if data.cluster:
-        yield prose.say("methods.further.clusters", column=prose.column(data.cluster))
+        yield from _cluster_pooling(prose, prose.column(data.cluster))
+    if any(each.withheld for each in results.groups) or any(each.unnamed for each in results.heterogeneity):
+        yield prose.say("methods.further.withheld", fewest=FEWEST_SUBJECTS)
     if results.pooled:
         yield prose.say("methods.further.pooled_samples")
     if results.bands:
@@ -128,6 +151,15 @@ def _further(prose: Prose) -> Iterator[Text]:
         yield prose.say("methods.further.updating")
     if results.criteria:
         yield prose.say("methods.further.criteria", number=len(results.criteria))
+
+
+def _cluster_pooling(prose: Prose, column: str) -> Iterator[Text]:
+    over_rows = dict.fromkeys(each.sample for each in prose.results.rows(Heterogeneity, method="all_rows"))
+    if prose.results.rows(Heterogeneity, method="random_effects"):
+        yield prose.say("methods.further.clusters", column=column, only_some=bool(over_rows))
+    if over_rows:
+        places = prose.words(map(prose.place, over_rows))
+        yield prose.say("methods.further.small_clusters", column=column, places=places)
 
 
 def _software(prose: Prose) -> Iterator[Text]:

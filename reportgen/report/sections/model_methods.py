@@ -10,12 +10,16 @@ from reportgen.results.models import ModelSummary
 
 
 def missing_methods(prose: Prose) -> Iterator[Text]:
-    if not prose.results.missing:
-        yield prose.say("methods.missing.none")
-    elif any(each.incomplete for each in prose.results.samples):
+    results = prose.results
+    has_gaps_in_groups = any(each.groups_only for each in results.missing)
+    if all(each.groups_only for each in results.missing):
+        yield prose.say("methods.missing.none", has_gaps_in_groups=has_gaps_in_groups)
+    elif any(each.incomplete for each in results.samples):
         yield from _imputation(prose)
     else:
-        yield prose.say("methods.missing.complete_case")
+        yield prose.say("methods.missing.complete_case", has_gaps_in_groups=has_gaps_in_groups)
+    if has_gaps_in_groups:
+        yield prose.say("methods.missing.groups_only")
 
 
 def _imputation(prose: Prose) -> Iterator[Text]:

@@ -74,6 +74,17 @@ def _cropping(view: View) -> Text:
     return view.prose.say("captions.cropped", share=percent(calibration.SHOWN_SHARE))
 
 
+def _weighting(view: View) -> Text:
+    results = view.results
+    weighted_data = {each.sample for each in results.censoring if each.weighted}
+    weighted = [each for each in view.samples if results.sample(each).sample in weighted_data]
+    if not weighted:
+        return ""
+    return view.prose.say(
+        "captions.weighted", only_some=len(weighted) < len(view.samples), where=view.prose.where(weighted)
+    )
+
+
 def calibration_plate(view: View, key: str) -> Figure:
     prose = view.prose
     method = method_of(view.samples[0])
@@ -81,7 +92,7 @@ def calibration_plate(view: View, key: str) -> Figure:
     title = prose.say("captions.calibration.title", is_apparent=is_apparent, where=prose.where(view.samples))
     points = prose.say("captions.calibration.points")
     detail = prose.say("captions.calibration.detail", is_corrected=method.corrected, points=points)
-    return plate(key, calibration.calibration, view, title, detail, _cropping(view))
+    return plate(key, calibration.calibration, view, title, detail, _weighting(view), _cropping(view))
 
 
 def overlaid_calibration_plate(view: View, key: str) -> Figure:
@@ -138,4 +149,4 @@ def instability_plate(view: View) -> Figure:
 def risk_groups_plate(view: View) -> Figure:
     title = view.prose.say("captions.risk_groups.title", samples=view.samples)
     detail = view.prose.say("captions.risk_groups.detail", points=view.prose.say("captions.calibration.points"))
-    return plate(key_for("risk-groups", view), risk_groups.risk_groups, view, title, detail)
+    return plate(key_for("risk-groups", view), risk_groups.risk_groups, view, title, detail, _weighting(view))
