@@ -18,6 +18,7 @@ class Request:
     everything: bool = False  # a formula holds `.`: read all other columns too
     categorical: Collection[str] = ()  # may mix numbers and words, and are then read as levels
     identifiers: Collection[str] = ()  # always levels, exactly as typed but for padding: 007 is not 7
+    explained: Collection[str] = ()  # the study says what each value means, so none is taken for a missing code
     as_is: Collection[str] = ()  # read as typed, and never doubted
     missing_codes: Sequence[Value] | Mapping[str, Sequence[Value]] = ()
 

@@ -37,10 +37,8 @@ def typed_table(raw: RawTable, request: Request, mark: DecimalMark, sha256: str)
     notes = list(raw.notes)
     for name, each in typed.items():
         notes += each.notes
-        if isinstance(each.values, np.ndarray) and name not in as_is:
-            place = Place(raw.name, name, raw.rows)
-            faults.refuse_mixed_percent(each.values, raw.columns[name].percent, place)
-            notes += check_far_values(each.values, raw.columns[name].labels, place, name in request.categorical)
+        if isinstance(each.values, np.ndarray):
+            notes += _check_numbers(each.values, raw, name, request)
     named = {*request.required, *request.optional}
     if empty := [name for name, each in typed.items() if name not in named and pd.isna(each.values).all()]:
         notes.append(Note("empty_columns", {"file": raw.name, "columns": empty}))
@@ -52,6 +50,15 @@ def typed_table(raw: RawTable, request: Request, mark: DecimalMark, sha256: str)
         header=list(map(cell_text, raw.header)),
         notes=notes,
     )
+
+
+def _check_numbers(numbers: np.ndarray, raw: RawTable, name: str, request: Request) -> list[Note]:
+    """Refuse or doubt numbers that may not mean what they seem to."""
+    if request.is_as_is(name) or name in request.explained:
+        return []
+    place = Place(raw.name, name, raw.rows)
+    faults.refuse_mixed_percent(numbers, raw.columns[name].percent, place)
+    return check_far_values(numbers, raw.columns[name].labels, place, as_levels=name in request.categorical)
 
 
 def _frame(typed: Mapping[str, _Typed], raw: RawTable) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,9 @@ from reportgen.data.table import Request
 from reportgen.errors import InputError, listing, setting
 from reportgen.spelling import level_key
 from reportgen.study.schema import Source
+
+if TYPE_CHECKING:
+    from pyreadstat.pyclasses import MissingRange
 
 _RECORD_BYTES = 80
 _DATA_SET_HEADER = re.compile(rb"HEADER RECORD\*{7}(MEMBER|MEMBV8)  HEADER RECORD!{7}")
@@ -55,7 +59,7 @@ def _declared(series: pd.Series, about: metadata_container, as_is: bool) -> RawC
     if about.readstat_variable_types.get(name) == "float":
         series = series.astype(np.float32)
     if not as_is:
-        for span in about.missing_ranges.get(name, []):
+        for span in cast("list[MissingRange]", about.missing_ranges.get(name, [])):
             series = series.mask(series.between(span["lo"], span["hi"]))
     labels = {code: label for code, label in about.variable_value_labels.get(name, {}).items() if label.strip()}
     if pd.api.types.infer_dtype(series) == "string":

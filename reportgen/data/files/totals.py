@@ -177,6 +177,9 @@ def _as_sum(table: _Figures, column: np.ndarray, row: int, run: Run, signed: boo
     terms = column[run]
     if not _is_sum(column[row], terms, _EXACT if signed else _ROUNDED):
         return None
+    lowest, highest = extremes(terms)
+    if signed and lowest <= column[row] <= highest:
+        return None
     found = _Sum(row, len(terms), _count(terms), throughout=table.sums_up(row, run))
     telling = not signed and found.terms >= _FEWEST_TERMS and _is_sum(column[row], terms, _EXACT)
     return found if found.throughout or telling else None
@@ -189,20 +192,27 @@ def _unlabelled_totals(table: _Figures, file: str, as_is: Collection[str]) -> li
         if name in as_is:
             continue
         for sums in _readings(table, column):
-            telling = [each for each in sums if each.terms > 1]
-            terms = sum(each.terms for each in telling)
-            if terms < _FEWEST_TERMS or 2 * sum(each.rows_summed + 1 for each in telling) < len(column):
+            if not _add_up_the_table(sums, len(column)):
                 continue
             rows = [each.row for each in sums]
             if all(each.throughout for each in sums):
                 return rows
-            if terms >= _TERMS_BEYOND_CHANCE and refusal is None:
+            if refusal is None and sum(each.terms for each in sums) >= _TERMS_BEYOND_CHANCE:
                 place = Place(file, name, table.rows.to_numpy())
                 way_out = f"remove any rows of totals from the data, or keep them with {place.as_is}"
                 refusal = place.refusal("has the total of other rows", np.sort(rows), way_out)
     if refusal:
         raise refusal
     return []
+
+
+def _add_up_the_table(sums: Sequence[_Sum], length: int) -> bool:
+    """Sums of many values must span half of the table; sums of few, all of it but a grand total."""
+    terms = sum(each.terms for each in sums if each.terms > 1)
+    spanned = sum(each.rows_summed + 1 for each in sums)
+    if terms >= _TERMS_BEYOND_CHANCE:
+        return 2 * spanned >= length
+    return terms >= _FEWEST_TERMS and spanned >= length - 1
 
 
 def _readings(table: _Figures, column: np.ndarray) -> Iterator[list[_Sum]]:

@@ -20,7 +20,7 @@ from python_calamine import (
 from reportgen.data.files.faults import Place
 from reportgen.data.files.header import SEARCHED_ROWS, count_lacking, find_header
 from reportgen.data.files.layout import Layout, cells_at
-from reportgen.data.files.raw import RawColumn, RawTable, check_size, from_cells
+from reportgen.data.files.raw import Cells, RawColumn, RawTable, check_size, from_cells
 from reportgen.data.files.rows import GridRow
 from reportgen.data.files.sheet_xml import SheetMarks, sheet_marks
 from reportgen.data.files.totals import reads_as_total
@@ -133,7 +133,8 @@ def _open(path: Path) -> CalamineWorkbook:
 
 def _rows(sheet: CalamineSheet) -> Iterator[GridRow]:
     """Those that are not empty, with error cells as their text."""
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Cells] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows, 1):
         if CellError in map(type, cells):
             yield GridRow(number, [cell.value if isinstance(cell, CellError) else cell for cell in cells])
         elif cells.count("") < len(cells):

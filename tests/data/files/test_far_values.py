@@ -84,6 +84,10 @@ def test_a_code_among_categories_is_only_doubted():
     assert column([*SCALE, 999], identifiers=["x"]).notes == []
 
 
+def test_a_code_that_the_study_explains_is_not_doubted():
+    assert column([*BINARY, 9], explained=["x"]).notes == []
+
+
 def test_skewed_measurements_are_not_refused():
     random = np.random.default_rng(1)
     for _ in range(100):

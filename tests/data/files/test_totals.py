@@ -112,3 +112,8 @@ def test_an_average_patient_with_a_total_hip_is_data(csv):
     rows = [["", age, int(age % 3 == 0)] for age in range(40, 81)]
     rows[21] = ["total hip", 60, 0]
     assert len(read(csv(csv_text([["remark", "age", "died"], *rows])), ["age", "died"]).frame) == len(rows)
+
+
+def test_a_small_sum_of_signed_values_is_data():
+    frame = pd.DataFrame({"change": [3, -4, 5, -2, 1, -1, 2]})
+    assert len(read_frame(frame, "the data", Request(required=["change"])).frame) == len(frame)
