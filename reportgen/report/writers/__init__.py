@@ -1,4 +1,4 @@
-"""A Document, or the Results, as bytes. Each writer is imported only when its format is asked for."""
+"""A Document as bytes. Each format is imported only when it is asked for."""
 
 from __future__ import annotations
 
@@ -8,13 +8,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from reportgen.report.document import Document
+    from reportgen.report.writers.file_format import FileFormat
     from reportgen.results.json import Carried
     from reportgen.results.tables import Results
     from reportgen.study.schema import Style
 
-# Each has a module of that name here, with `write(carried, document, house) -> bytes`.
+# Each has a package of that name here, whose `FORMAT` says how it is written and read back.
 DOCUMENT_SUFFIXES = (".html", ".pdf", ".docx")
 SUFFIXES = (*DOCUMENT_SUFFIXES, ".json")
+
+
+def format_of(suffix: str) -> FileFormat:
+    return import_module(suffix.lower(), __name__).FORMAT
 
 
 def render(suffix: str, results: Results, document: Document, style: Style, folder: Path) -> bytes:
@@ -27,4 +32,4 @@ def render(suffix: str, results: Results, document: Document, style: Style, fold
 def render_carrying(suffix: str, carried: Carried, document: Document, style: Style, folder: Path) -> bytes:
     from reportgen.report.writers.house import load_house
 
-    return import_module(suffix.lower(), __name__).write(carried, document, load_house(style, folder))
+    return format_of(suffix).write(carried, document, load_house(style, folder))

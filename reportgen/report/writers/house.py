@@ -1,18 +1,22 @@
 """House style: the user's paper size, logo, style sheet and templates, read and checked."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError, setting
 from reportgen.study.schema import Style
 
+if TYPE_CHECKING:
+    from tinycss2.ast import Node
+
 _PAPER_SIZES = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}
 TEXT_WIDTH = 170.0  # millimetres, on either paper
-_LOGO_PIXELS, _LOGO_BOX = 1000, (45.0, 12.0)
+_LOGO_PIXELS = 1000
+_LOGO_WIDTH = 45.0  # millimetres, at most
+_LOGO_HEIGHT = 12.0
 _FETCHING_FUNCTIONS = {"url", "src", "image", "image-set", "-webkit-image-set"}
 
 
@@ -57,16 +61,16 @@ def _logo(folder: Path, name: str) -> Logo:
     """Saved afresh in RGB, which PDF/A needs, and without the file's metadata."""
     from PIL import Image, ImageOps
 
-    content, png = BytesIO(_read(folder, "logo", name)), BytesIO()
+    content = BytesIO(_read(folder, "logo", name))
     try:
-        with warnings.catch_warnings(action="ignore"):
-            image = ImageOps.exif_transpose(Image.open(content, formats=["PNG", "JPEG"])).convert("RGBA")
+        image = ImageOps.exif_transpose(Image.open(content, formats=["PNG", "JPEG"])).convert("RGBA")
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f'The logo "{name}" is not a PNG or JPEG image of ordinary size; save it as one.') from error
     image.thumbnail((_LOGO_PIXELS, _LOGO_PIXELS))
     image.info.clear()
+    png = BytesIO()
     image.save(png, "PNG")
-    return Logo(png.getvalue(), min(_LOGO_BOX[0], _LOGO_BOX[1] * image.width / image.height))
+    return Logo(png.getvalue(), min(_LOGO_WIDTH, _LOGO_HEIGHT * image.width / image.height))
 
 
 def _css(folder: Path, name: str) -> str:
@@ -84,14 +88,14 @@ def _css(folder: Path, name: str) -> str:
     return css.replace("</", "<\\/")  # the same to CSS, but it cannot close the page's style element
 
 
-def _fetching_lines(tokens: Iterable[Any]) -> Iterator[int]:
+def _fetching_lines(tokens: Iterable["Node"]) -> Iterator[int]:
     for token in tokens:
         if _fetches(token):
             yield token.source_line
         yield from _fetching_lines(getattr(token, "content", None) or getattr(token, "arguments", ()))
 
 
-def _fetches(token: Any) -> bool:
+def _fetches(token: "Node") -> bool:
     if token.type == "function" and token.lower_name in _FETCHING_FUNCTIONS:
         return any(each.type == "string" and not each.value.startswith("data:") for each in token.arguments)
     if token.type == "url":

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from reportgen.errors import InputError, listing
-from reportgen.report.writers import SUFFIXES
+from reportgen.report.writers import SUFFIXES, export_folder
 
 
 def check_targets(paths: Iterable[Path], inputs: Iterable[Path], others: Iterable[Path] = ()) -> None:
@@ -30,22 +30,49 @@ def check_targets(paths: Iterable[Path], inputs: Iterable[Path], others: Iterabl
         taken[identity] = "the same file is named twice as an output"
 
 
-def check_export(folder: Path, inputs: Iterable[Path] = (), files: Iterable[Path] = ()) -> None:
-    """Refuse a folder that cannot be made or written in, and any of its `files` that must not be replaced."""
+def check_export(folder: Path, inputs: Iterable[Path] = (), files: Mapping[Path, bytes] | None = None) -> None:
+    """Refuse a folder that cannot be made or written in, or in which these `files` would replace the user's."""
     with _refusing(folder):
-        _check_folder(folder, next(each for each in (_real(folder), *_real(folder).parents) if each.exists()))
-        check_targets((), inputs, [file for file in files if file.exists()])
+        nearest = next(each for each in (_real(folder), *_real(folder).parents) if each.exists())
+        _check_folder(folder, nearest)
+        if not files:
+            return
+        package = {path.name: content for path, content in files.items()}
+        replaced = [*(path for path in files if path.exists()), *export_folder.outdated(folder, package)]
+        check_targets((), inputs, replaced)
+        users = export_folder.in_the_way(folder, package)
+    if (folder / export_folder.RECORD_NAME).is_symlink():
+        users.append(export_folder.RECORD_NAME)
+    if users:
+        cause = f"the export would replace {listing(users, 10)}, which may hold your own work"
+        raise _refusal(folder, cause, "move or delete what is named, or export to another folder")
 
 
 def write_all(files: Mapping[Path, bytes]) -> None:
-    """Write beside each target, then swap all the files in. Missing folders are made."""
+    """Write beside each target, then swap all the files in. Missing folders are made.
+
+    A new export takes the place of the whole earlier one, whose other files go in the same swap.
+    """
+    outdated = _outdated(files)
     with ExitStack() as undo:
         staged = {path: _stage(path, content, undo) for path, content in files.items()}
         with _uninterrupted(), undo.pop_all() as rollback:
-            replaced = [_swap_in(path, draft, rollback) for path, draft in staged.items()]
+            set_aside = [_set_aside(path, rollback) for path in outdated]
+            for path, draft in staged.items():
+                set_aside.append(_set_aside(path, rollback))
+                _move_in(path, draft, rollback)
             rollback.pop_all()
-            for earlier in replaced:
+            for earlier in set_aside:
                 _remove(earlier)
+
+
+def _outdated(files: Mapping[Path, bytes]) -> list[Path]:
+    outdated = []
+    for folder in (path.parent for path in files if path.name == export_folder.RECORD_NAME):
+        names = [path.name for path in files if _real(path.parent) == _real(folder)]
+        with _refusing(folder):
+            outdated += export_folder.outdated(folder, names)
+    return outdated
 
 
 def _check_suffix(path: Path) -> None:
@@ -107,17 +134,22 @@ def _make_folders(folder: Path, undo: ExitStack) -> None:
         folder.mkdir()
 
 
-def _swap_in(path: Path, draft: Path, rollback: ExitStack) -> Path:
-    """Put the draft in place, and return where the earlier file, if any, now is."""
+def _set_aside(path: Path, rollback: ExitStack) -> Path:
+    """Where the earlier file, if there is one, now is."""
     target = _real(path)
     earlier = _hidden_beside(target)
     with _refusing(path):
         if target.exists():
             target.replace(earlier)
             rollback.callback(earlier.replace, target)
-        draft.replace(target)
-        rollback.callback(_remove, target)
     return earlier
+
+
+def _move_in(path: Path, draft: Path, rollback: ExitStack) -> None:
+    target = _real(path)
+    with _refusing(path):
+        draft.replace(target)
+    rollback.callback(_remove, target)
 
 
 def _hidden_beside(target: Path) -> Path:
@@ -126,7 +158,10 @@ def _hidden_beside(target: Path) -> Path:
 
 def _remove(path: Path) -> None:
     with suppress(OSError):
-        path.rmdir() if path.is_dir() else path.unlink()
+        if path.is_dir():
+            path.rmdir()
+        else:
+            path.unlink()
 
 
 @contextmanager

@@ -4,6 +4,7 @@ Widths are in digits: all digits are equally wide, so padding by them lines numb
 The widths of other characters are estimates, which only decide where text wraps.
 """
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -15,9 +16,14 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Number, RowGroup, Table
 
 LINE = 112.0  # the digits that fit in the text width
-_PADDING, _INDENT = 2.2, 2.0
-_LONGEST_WORD, _NARROWEST_TEXT, _WIDEST_HEADING = 26.0, 20.0, 24.0
+_PADDING = 2.2
+_INDENT = 2.0
+_LONGEST_WORD = 26.0  # a longer one is broken
+_NARROWEST_TEXT = 20.0
+_WIDEST_HEADING = 24.0
+_MOST_KEPT_TOGETHER = 3  # columns under one spanner
 _SHORT_TABLE = 10  # rows; a longer table may run over a page break
+_WIDTHS = {" ": 0.4, ".,:;ijlI'": 0.5, "()[]-/tfr": 0.65, "%mwMW": 1.66, "0123456789−+<>–aceksvxyz": 1.0}
 _WHOLE_PART = re.compile(r"[^\d]*[\d,]*")
 
 
@@ -68,19 +74,20 @@ class Part:
     @property
     def is_short(self) -> bool:
         """Whether keeping it on one page leaves only a small gap on the page before."""
-        lines = len(self.rows) * (2 if self.stacked or sum(each.most for each in self.columns) > 1.3 * LINE else 1)
-        return lines <= _SHORT_TABLE
+        text_wraps = sum(each.most for each in self.columns) > 1.3 * LINE
+        lines_to_a_row = 2 if self.stacked or text_wraps else 1
+        return len(self.rows) * lines_to_a_row <= _SHORT_TABLE
 
 
-def set_table(table: Table, plain: Callable[[Text], str]) -> list[Part]:
+def set_table(table: Table, plain: Callable[[Text], str], line: float = LINE) -> list[Part]:
     rows = grouped_rows(table)
     beside = _measure(table, rows, plain, stacked=False)
-    under = beside if _fit(beside) else _measure(table, rows, plain, stacked=True)
-    groups = _split(under)
-    stacked = not all(_fit([beside[place] for place in places]) for places in groups)
+    under = beside if _fit(beside, line) else _measure(table, rows, plain, stacked=True)
+    groups = _split(under, line)
+    stacked = not all(_fit([beside[place] for place in places], line) for places in groups)
     columns = under if stacked else beside
     return [
-        Part(_share_out([columns[place] for place in places]), tuple(_pick(row, places) for row in rows), stacked)
+        Part(_share_out([columns[place] for place in places], line), tuple(_pick(row, places) for row in rows), stacked)
         for places in groups
     ]
 
@@ -92,7 +99,8 @@ def grouped_rows(table: Table) -> list[Row | RowGroup]:
     for row in table.rows:
         if isinstance(row, RowGroup):
             indented = bool(row.heading)
-            rows += [row] if indented else []
+            if indented:
+                rows.append(row)
         else:
             rows.append(Row(row + ("",) * (len(table.columns) - len(row)), indented))
     return rows
@@ -112,8 +120,10 @@ def width(text: str) -> float:
 def _character_width(character: str) -> float:
     if unicodedata.east_asian_width(character) in "WF":
         return 2.0
-    known = {" ": 0.4, ".,:;ijlI'": 0.5, "()[]-/tfr": 0.65, "%mwMW": 1.66, "0123456789−+<>–aceksvxyz": 1.0}
-    return next((size for each, size in known.items() if character in each), 1.25 if character.isupper() else 1.1)
+    for characters, size in _WIDTHS.items():
+        if character in characters:
+            return size
+    return 1.25 if character.isupper() else 1.1
 
 
 def split_at_point(value: str) -> tuple[str, str]:
@@ -140,7 +150,9 @@ def _measure(table: Table, rows: list[Row | RowGroup], plain: Callable[[Text], s
 
 
 def _measure_column(column: Column, numbers: list[Number], texts: list[str], room: float, stacked: bool) -> SetColumn:
-    whole, fraction = map(max, zip((0.0, 0.0), *(_parts(each.value) for each in numbers), strict=True))
+    sides = [_parts(each.value) for each in numbers]
+    whole = max((before for before, _ in sides), default=0.0)
+    fraction = max((after for _, after in sides), default=0.0)
     interval = max((width(f" ({each.interval})") for each in numbers if each.interval), default=0.0)
     block = whole + fraction + (0 if stacked else interval)
     text = max(map(width, texts), default=0.0)
@@ -150,33 +162,39 @@ def _measure_column(column: Column, numbers: list[Number], texts: list[str], roo
     return SetColumn(column, least + room, most + room, whole, fraction, block)
 
 
-def _fit(columns: list[SetColumn]) -> bool:
-    return sum(each.least for each in columns) <= LINE
+def _fit(columns: list[SetColumn], line: float) -> bool:
+    return sum(each.least for each in columns) <= line
 
 
-def _split(columns: list[SetColumn]) -> list[list[int]]:
-    """The columns of each part: as few parts as will fit, evenly filled, each led by the labels.
-
-    Up to three columns under one spanner stay together.
-    """
+def _split(columns: list[SetColumn], line: float) -> list[list[int]]:
+    """The columns of each part: as few parts as will fit, evenly filled, each led by the labels."""
     labels = [0, 1] if len(columns) > 2 and columns[1].column.align == "left" else [0]
-    others = range(len(labels), len(columns))
-    runs = [list(run) for _, run in groupby(others, lambda place: columns[place].column.spanner or place)]
-    units = [unit for run in runs for unit in ([run] if len(run) <= 3 else [[place] for place in run])]
+
+    def fit(places: list[int]) -> bool:
+        return _fit([columns[place] for place in places], line)
+
+    units: list[list[int]] = []  # columns that stay together
+    for _, run in groupby(range(len(labels), len(columns)), lambda place: columns[place].column.spanner or place):
+        places = list(run)
+        if len(places) <= _MOST_KEPT_TOGETHER and fit(labels + places):
+            units.append(places)
+        else:
+            units += [[place] for place in places]
     parts = [labels]
     for count in range(1, len(units) + 1):
-        size = -(-len(units) // count)
+        size = math.ceil(len(units) / count)
         parts = [[*labels, *chain(*units[start : start + size])] for start in range(0, len(units), size)]
-        if all(_fit([columns[place] for place in places]) for places in parts):
+        if all(map(fit, parts)):
             break
     return parts
 
 
-def _share_out(columns: list[SetColumn]) -> tuple[SetColumn, ...]:
+def _share_out(columns: list[SetColumn], line: float) -> tuple[SetColumn, ...]:
     """Give each column what it needs, and the spare room first to those whose text would wrap."""
-    spare = max(0.0, LINE - sum(each.least for each in columns))
+    spare = max(0.0, line - sum(each.least for each in columns))
     wanted = sum(each.most - each.least for each in columns)
-    granted, rest = min(1.0, spare / wanted) if wanted else 0.0, max(0.0, spare - wanted) / len(columns)
+    granted = min(1.0, spare / wanted) if wanted else 0.0
+    rest = max(0.0, spare - wanted) / len(columns)
     widths = [each.least + granted * (each.most - each.least) + rest for each in columns]
     return tuple(replace(each, share=size / sum(widths)) for each, size in zip(columns, widths, strict=True))
 

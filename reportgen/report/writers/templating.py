@@ -4,7 +4,6 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from jinja2 import BaseLoader, ChoiceLoader, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -14,18 +13,18 @@ from reportgen.report.document import Figure
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+    def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
         """A matplotlib figure can write files, so no template gets hold of one."""
         is_drawing = isinstance(obj, Figure) and attr in ("draw", "drawn")
         return not is_drawing and super().is_safe_attribute(obj, attr, value)
 
 
-def environment(overrides: Path | None, **options: Any) -> ImmutableSandboxedEnvironment:
+def environment(overrides: Path | None) -> ImmutableSandboxedEnvironment:
     """A template in `overrides` takes the place of ours, which stays within reach as "reportgen/NAME"."""
     ours = PackageLoader("reportgen.templates", "")
     theirs: list[BaseLoader] = [FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
     loader = ChoiceLoader([*theirs, ours, PrefixLoader({"reportgen": ours})])
-    return _Sandbox(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, **options)
+    return _Sandbox(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, autoescape=True)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from PIL import Image
 from report.writers import specimen
 
 from reportgen.report import document as d
-from reportgen.report.writers.export import export_files, table_csv
-from reportgen.report.writers.latex import escape
+from reportgen.report.writers.export import export_files
+from reportgen.report.writers.export.latex_text import escape
+from reportgen.report.writers.export.spreadsheet import table_csv
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +46,7 @@ def test_no_heading_or_cell_starts_a_formula(document, text):
 @settings(derandomize=True, max_examples=100)
 @given(st.text("\\{}$&#%_^~[]ab\n"))
 def test_no_text_becomes_a_latex_command(text):
-    ours = r"\\text(backslash|asciicircum|asciitilde)\{\}|\\[#$%&_{}]|\{[][]\}"
+    ours = r"\\allowbreak\{\}|\\text(backslash|asciicircum|asciitilde)\{\}|\\[#$%&_{}]|\{[][]\}"
     assert re.fullmatch("[ab ]*", re.sub(ours, "", escape(text)))
 
 

@@ -22,7 +22,7 @@ from reportgen.report import document as d
 from reportgen.report.typeface import printable
 from reportgen.report.writers import DOCUMENT_SUFFIXES, render
 from reportgen.report.writers.export import export_files
-from reportgen.report.writers.wording import running_title
+from reportgen.report.writers.furniture import running_title
 from reportgen.results.json import results_dict, results_json, study_toml
 from reportgen.study.schema import Study, Style
 
@@ -105,7 +105,9 @@ def test_without_pango_html_works_and_pdf_says_how_to_install_it():
         "def absent(*_): raise OSError('no such library')\n"
         "cffi.FFI.dlopen = absent\n"
         "from report.writers import specimen as s\n"
-        "from reportgen import errors, study, writers\n"
+        "from reportgen import errors\n"
+        "from reportgen.report import writers\n"
+        "from reportgen.study import schema as study\n"
         "from reportgen.report.writers.pdf import require_pango\n"
         "print(writers.render('.html', s.RESULTS, s.brief('x'), study.Style(), pathlib.Path()).split()[0])\n"
         "try: require_pango()\n"
@@ -157,7 +159,8 @@ def test_another_process_writes_the_same_bytes(report, document):
     elsewhere = run_python(
         "import hashlib, pathlib\n"
         "from report.writers import specimen as s\n"
-        "from reportgen import study, writers\n"
+        "from reportgen.report import writers\n"
+        "from reportgen.study import schema as study\n"
         "from reportgen.report.writers.export import export_files\n"
         "document, style = s.full(), study.Style(paper='Letter')\n"
         "files = list(export_files(document).values())\n"

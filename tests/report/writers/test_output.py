@@ -54,7 +54,7 @@ def test_an_unwritable_folder_is_refused(folder, monkeypatch):
 
 def test_good_targets_pass_untouched(folder):
     check_targets([Path("old.html"), Path("NEW.PDF")], [Path("data.csv")], others=[Path("study.toml")])
-    check_export(Path("not/yet"), [], [Path("not/yet/a.csv")])
+    check_export(Path("not/yet"), [], {Path("not/yet/a.csv"): b""})
     assert contents(folder) == {"old.html": b"old"}
 
 
@@ -62,7 +62,7 @@ def test_an_export_never_replaces_a_file_or_an_input(folder):
     with pytest.raises(InputError, match="not a folder"):
         check_export(Path("old.html"))
     with pytest.raises(InputError, match="an input"):
-        check_export(folder, [Path("old.html")], [folder / "old.html"])
+        check_export(folder, [Path("old.html")], {folder / "old.html": b""})
 
 
 def test_files_are_written_with_ordinary_permissions(folder):

@@ -13,27 +13,30 @@ from docx.shared import Mm
 
 from reportgen.report.document import Document
 from reportgen.report.typeface import printable
-from reportgen.report.writers import wording
-from reportgen.report.writers.attachments import WORD_FOLDER
+from reportgen.report.words import PageField
+from reportgen.report.writers import furniture
+from reportgen.report.writers.docx import reading
 from reportgen.report.writers.docx.body import Body
 from reportgen.report.writers.docx.styles import define_styles
-from reportgen.report.writers.docx.text import add_field, set_style
+from reportgen.report.writers.docx.text import add_field, add_run, set_style
+from reportgen.report.writers.file_format import FileFormat
 from reportgen.report.writers.house import House
 from reportgen.results.json import MEDIA_TYPES, Carried
 
 _LONGEST_PROPERTY = 255
 _FIRST_ZIP_YEAR = 1980
+_PAGE_FIELDS = {PageField.PAGE: "PAGE", PageField.PAGES: "NUMPAGES"}
 
 
 def write(carried: Carried, document: Document, house: House) -> bytes:
     word = docx.Document()
-    define_styles(word)
+    define_styles(word, document.words)
     _set_page(word, house)
     _set_running_lines(word, document)
     _set_properties(word, document)
     Body(word, document).fill(house.logo)
     _attach(word, carried.files)
-    return _saved(word, wording.moment(document))
+    return _saved(word, furniture.moment(document))
 
 
 def _set_page(word: WordFile, house: House) -> None:
@@ -47,27 +50,31 @@ def _set_page(word: WordFile, house: House) -> None:
 def _set_running_lines(word: WordFile, document: Document) -> None:
     page = word.sections[0]
     page.different_first_page_header_footer = True
-    page.header.paragraphs[0].text = printable(wording.running_title(document))
+    page.header.paragraphs[0].text = printable(furniture.running_title(document))
     for footer in (page.footer, page.first_page_footer):
         line = set_style(footer.paragraphs[0], "Footer")
-        line.add_run(f"Run {document.run_code}\tPage ")
-        add_field(line, "PAGE", "1")
-        line.add_run(" of ")
-        add_field(line, "NUMPAGES", "1")
+        add_run(line, f"{document.words.run(document.run_code)}\t")
+        for piece in document.words.page:
+            if isinstance(piece, PageField):
+                add_field(line, _PAGE_FIELDS[piece], "1")
+            else:
+                add_run(line, piece)
 
 
 def _set_properties(word: WordFile, document: Document) -> None:
     properties = word.core_properties
     properties.title = printable(document.title)[:_LONGEST_PROPERTY]
     properties.author = printable(document.byline)[:_LONGEST_PROPERTY]
-    properties.identifier, properties.comments, properties.language = document.run_code, "", "en-GB"
-    properties.created = properties.modified = wording.moment(document)
+    properties.identifier = document.run_code
+    properties.comments = ""
+    properties.language = printable(document.words.language)[:_LONGEST_PROPERTY]
+    properties.created = properties.modified = furniture.moment(document)
 
 
 def _attach(word: WordFile, files: dict[str, bytes]) -> None:
     package = word.part.package
     for name, content in files.items():
-        part = Part(PackURI(f"/{WORD_FOLDER}/{name}"), MEDIA_TYPES[name], content, package)
+        part = Part(PackURI(f"/{reading.ATTACHMENTS_FOLDER}/{name}"), MEDIA_TYPES[name], content, package)
         package.relate_to(part, "urn:reportgen:attachment")
     for key, relationship in list(package.rels.items()):
         if relationship.reltype == RELATIONSHIP_TYPE.THUMBNAIL:  # a picture of the empty template
@@ -76,10 +83,19 @@ def _attach(word: WordFile, files: dict[str, bytes]) -> None:
 
 def _saved(word: WordFile, moment: datetime) -> bytes:
     """The file, with the report's date on each member in place of the clock's."""
-    draft, stamped = BytesIO(), BytesIO()
+    draft = BytesIO()
+    stamped = BytesIO()
     word.save(draft)
     stamp = (max(moment.year, _FIRST_ZIP_YEAR), moment.month, moment.day, 0, 0, 0)
     with zipfile.ZipFile(draft) as source, zipfile.ZipFile(stamped, "w") as target:
         for name in source.namelist():
             target.writestr(zipfile.ZipInfo(name, stamp), source.read(name), zipfile.ZIP_DEFLATED)
     return stamped.getvalue()
+
+
+FORMAT = FileFormat(
+    write=write,
+    read_attachments=reading.read_attachments,
+    read_printed=reading.read_printed,
+    house_keys=("templates", "logo"),
+)

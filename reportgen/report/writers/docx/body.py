@@ -10,11 +10,11 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Mm, RGBColor
 from docx.text.paragraph import Paragraph
 
-from reportgen.prose.text import Strong
+from reportgen.prose.text import Strong, Text, joined, spans
 from reportgen.report import document as model
 from reportgen.report.figures import render
 from reportgen.report.typeface import printable
-from reportgen.report.writers import wording
+from reportgen.report.writers import furniture
 from reportgen.report.writers.docx import styles, tables
 from reportgen.report.writers.docx.text import add_caption, add_run, add_text, bookmark, set_style
 from reportgen.report.writers.house import Logo
@@ -37,17 +37,18 @@ class Body:
         for section in self.document.appendices:
             self._section(section, styles.APPENDIX_NUMBERING, level=0)
 
-    def _line(self, style: str, text: model.Text = ()) -> Paragraph:
+    def _line(self, style: str, text: Text = ()) -> Paragraph:
         line = set_style(self.word.add_paragraph(), style)
         add_text(line, self.document, text)
         return line
 
     def _head(self, logo: Logo | None) -> None:
         if logo:
-            _add_picture(self._line("Normal"), logo.png, logo.width, "Logo", WD_ALIGN_PARAGRAPH.RIGHT)
+            _add_picture(self._line("Normal"), logo.png, logo.width, self.document.words.logo, WD_ALIGN_PARAGRAPH.RIGHT)
         self._line("Report Kind", self.document.kind.upper())
         self._line("Title", self.document.title)
-        self._line("Subtitle", " · ".join(filter(None, [self.document.byline, wording.long_date(self.document)])))
+        date = self.document.words.long_date(self.document.date)
+        self._line("Subtitle", " · ".join(filter(None, [self.document.byline, date])))
 
     def _section(self, section: model.Section, numbering: int, level: int) -> None:
         heading = self._line(f"Heading {level + 1}")
@@ -79,23 +80,29 @@ class Body:
             case model.FigurePair():
                 self._pair(block)
             case model.Equation():
-                for text in block.lines:
-                    self._line("Equation", text)
+                self._equation(block)
             case model.References():
-                for place, (_, entry) in enumerate(block.entries, 1):
-                    self._line("Bibliography", (f"{place}.\t", *model.spans(entry)))
+                self._references(block)
             case model.SignOff():
                 self._sign_off(block)
             case _:
                 assert_never(block)
 
+    def _equation(self, block: model.Equation) -> None:
+        for text in block.lines:
+            self._line("Equation", text)
+
+    def _references(self, block: model.References) -> None:
+        for place, (_, entry) in enumerate(block.entries, 1):
+            self._line("Bibliography", (f"{place}.\t", *spans(entry)))
+
     def _items(self, block: model.Items) -> None:
-        style = "Verdict" if any(item.marker == "inconclusive" for item in block.items) else "Finding"
+        style = "Verdict" if furniture.has_long_markers(self.document, block) else "Finding"
         for item in block.items:
             line = self._line(style if item.marker else "List Bullet")
             if item.marker:
-                word, colour = wording.MARKERS[item.marker]
-                add_run(line, f"{word}\t", "Strong").font.color.rgb = RGBColor.from_string(colour)
+                marker = add_run(line, f"{self.document.words.marker(item.marker)}\t", "Strong")
+                marker.font.color.rgb = RGBColor.from_string(furniture.MARKER_COLOURS[item.marker])
             add_text(line, self.document, item.text)
 
     def _facts(self, block: model.Facts) -> None:
@@ -110,15 +117,17 @@ class Body:
         add_caption(self._line("Table Caption"), self.document, block.key, block.caption)
         tables.add_part(self.word, self.document, first, bool(block.notes) and not others)
         for part in others:
-            self._line("Table Caption", (Strong(f"{self.document.labels[block.key]},"), " continued"))
+            label = Strong(f"{self.document.labels[block.key]},")
+            self._line("Table Caption", (label, f" {self.document.words.continued}"))
             tables.add_part(self.word, self.document, part, bool(block.notes) and part is others[-1])
         if block.notes:
-            self._line("Note", tuple(span for note in block.notes for span in ("\n", *model.spans(note)))[1:])
+            self._line("Note", joined(block.notes, separator="\n"))
         else:
             self._line("Table End")
 
     def _figure(self, figure: model.Figure, place: Paragraph, caption: Paragraph) -> None:
-        png, width = render.png(figure.drawn, _PICTURE_DPI), render.printed_width(figure.drawn)
+        png = render.png(figure.drawn, _PICTURE_DPI)
+        width = render.printed_width(figure.drawn)
         _add_picture(place, png, width, figure.alt, WD_ALIGN_PARAGRAPH.CENTER)
         add_caption(caption, self.document, figure.key, figure.caption)
 
@@ -132,7 +141,8 @@ class Body:
 
     def _sign_off(self, block: model.SignOff) -> None:
         table = tables.new_table(self.word, (0.18, 0.32, 0.32, 0.18), "Layout Table")
-        for cell, heading in zip(tables.add_row(table, header=True), ("", *wording.SIGN_OFF_HEADINGS), strict=True):
+        headings = ("", *self.document.words.sign_off)
+        for cell, heading in zip(tables.add_row(table, header=True), headings, strict=True):
             add_run(tables.first_line(cell, "Table Heading"), heading)
         for place, role in enumerate(block.roles, 1):
             cells = tables.add_row(table)

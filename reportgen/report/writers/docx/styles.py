@@ -1,19 +1,28 @@
 """The Word styles. All of the look is here, so that an author can restyle the file in Word."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from docx.document import Document as WordFile
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
 from docx.oxml.ns import qn
+from docx.oxml.styles import CT_Style
+from docx.oxml.text.paragraph import CT_P
+from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt, RGBColor
 
+from reportgen.report.typeface import printable
+from reportgen.report.words import Words
 from reportgen.report.writers.docx.text import element
 from reportgen.report.writers.house import TEXT_WIDTH
 
 FONT = "Arial"  # on every computer that has Word, with digits of equal width
-INK, ACCENT, MUTED = "1B1F24", "14507D", "4A5360"
-SECTION_NUMBERING, APPENDIX_NUMBERING, NO_NUMBERING = 101, 102, 0
+INK = "1B1F24"
+ACCENT = "14507D"
+MUTED = "4A5360"
+SECTION_NUMBERING = 101
+APPENDIX_NUMBERING = 102
+NO_NUMBERING = 0
 CELL_MARGIN = 1.2  # millimetres
 
 
@@ -56,7 +65,7 @@ _PARAGRAPHS = {
 }
 
 
-def define_styles(word: WordFile) -> None:
+def define_styles(word: WordFile, words: Words) -> None:
     for name, look in _PARAGRAPHS.items():
         _define_paragraph(word, name, look)
     word.styles["Table Caption"].base_style = word.styles["Caption"]
@@ -69,19 +78,19 @@ def define_styles(word: WordFile) -> None:
     _define_table(word, "Report Table", rules=("top", "bottom"))
     _define_table(word, "Layout Table", rules=())
     _define_numbering(word, SECTION_NUMBERING, "decimal", "%1")
-    _define_numbering(word, APPENDIX_NUMBERING, "upperLetter", "Appendix %1")
+    _define_numbering(word, APPENDIX_NUMBERING, "upperLetter", f"{printable(words.label('Appendix'))} %1")
     for level in (0, 1):
         set_numbering(word.styles[f"Heading {level + 1}"].element, SECTION_NUMBERING, level)
-    _modernise(word)
+    _modernise(word, printable(words.language))
 
 
-def set_numbering(paragraph_or_style: Any, numbering: int, level: int) -> None:
+def set_numbering(paragraph_or_style: CT_P | CT_Style, numbering: int, level: int) -> None:
     properties = paragraph_or_style.get_or_add_pPr().get_or_add_numPr()
     properties.get_or_add_ilvl().val = level
     properties.get_or_add_numId().val = numbering
 
 
-def rule(side: str, eighths: int) -> Any:
+def rule(side: str, eighths: int) -> BaseOxmlElement:
     return element(side, val="single", sz=eighths, space=0, color=INK)
 
 
@@ -91,13 +100,20 @@ def _define_paragraph(word: WordFile, name: str, look: Look) -> None:
     if name != "List Bullet":  # it keeps its bullet
         style.element._remove_pPr()
     style.element._remove_rPr()
-    font, layout = style.font, style.paragraph_format
-    font.name, font.size, font.bold = FONT, Pt(look.size), look.bold
+    font = style.font
+    font.name = FONT
+    font.size = Pt(look.size)
+    font.bold = look.bold
     font.color.rgb = RGBColor.from_string(look.colour)
-    layout.space_before, layout.space_after, layout.line_spacing = Pt(look.before), Pt(look.after), 1.0
-    layout.keep_with_next, layout.widow_control = look.keep_with_next, True
+    layout = style.paragraph_format
+    layout.space_before = Pt(look.before)
+    layout.space_after = Pt(look.after)
+    layout.line_spacing = 1.0
+    layout.keep_with_next = look.keep_with_next
+    layout.widow_control = True
     if look.hanging:
-        layout.left_indent, layout.first_line_indent = Mm(look.hanging), Mm(-look.hanging)
+        layout.left_indent = Mm(look.hanging)
+        layout.first_line_indent = Mm(-look.hanging)
     if name.startswith("Heading"):
         style.element.pPr.append(element("outlineLvl", val=int(name[-1]) - 1))
 
@@ -116,14 +132,14 @@ def _define_numbering(word: WordFile, numbering: int, numerals: str, pattern: st
     definitions.append(element("num", element("abstractNumId", val=numbering), numId=numbering))
 
 
-def _level(level: int, numerals: str, pattern: str) -> Any:
+def _level(level: int, numerals: str, pattern: str) -> BaseOxmlElement:
     settings = {"start": 1, "numFmt": numerals, "suff": "space", "lvlText": pattern}
     return element("lvl", *(element(name, val=value) for name, value in settings.items()), ilvl=level)
 
 
-def _modernise(word: WordFile) -> None:
-    """British spelling, and no compatibility mode."""
-    for language in word.styles.element.xpath("w:docDefaults//w:lang"):
-        language.set(qn("w:val"), "en-GB")
+def _modernise(word: WordFile, language: str) -> None:
+    """The report's spelling, and no compatibility mode."""
+    for default in word.styles.element.xpath("w:docDefaults//w:lang"):
+        default.set(qn("w:val"), language)
     for mode in word.settings.element.xpath("w:compat/w:compatSetting[@w:name='compatibilityMode']"):
         mode.set(qn("w:val"), "15")

@@ -15,9 +15,14 @@ from reportgen.report.writers.docx.text import add_run, add_text, element, set_s
 from reportgen.report.writers.house import TEXT_WIDTH
 from reportgen.report.writers.table_layout import Part, Row, SetColumn
 
-_DIGIT, _INDENT = 1.57, 2.5  # millimetres, in the tables' font
-_LEFT, _CENTRE, _RIGHT = WD_ALIGN_PARAGRAPH.LEFT, WD_ALIGN_PARAGRAPH.CENTER, WD_ALIGN_PARAGRAPH.RIGHT
-_ALIGNMENTS = {"left": _LEFT, "centre": _CENTRE, "right": _RIGHT, "decimal": _CENTRE}
+_DIGIT = 1.57  # millimetres, in the tables' font
+_INDENT = 2.5
+_ALIGNMENTS = {
+    "left": WD_ALIGN_PARAGRAPH.LEFT,
+    "centre": WD_ALIGN_PARAGRAPH.CENTER,
+    "right": WD_ALIGN_PARAGRAPH.RIGHT,
+    "decimal": WD_ALIGN_PARAGRAPH.CENTER,
+}
 
 
 def new_table(word: WordFile, shares: Sequence[float], style: str) -> WordTable:
@@ -35,7 +40,8 @@ def add_row(table: WordTable, spans: Iterable[int] = (), header: bool = False, s
     row.get_or_add_trPr().extend([element(flag) for flag, is_set in flags.items() if is_set])
     for place, span in enumerate(spans):
         first, *covered = row.tc_lst[place : place + span]
-        first.grid_span, first.width = span, sum(cell.width for cell in (first, *covered))
+        first.grid_span = span
+        first.width = sum(cell.width for cell in (first, *covered))
         for cell in covered:
             row.remove(cell)
     return [WordCell(cell, table) for cell in row.tc_lst]

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
+from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
@@ -16,7 +16,7 @@ from reportgen.report.typeface import printable
 _RUN_STYLES = {Emphasis: "Emphasis", Strong: "Strong", Code: "Code", Cite: "Citation"}
 
 
-def element(tag: str, *children: Any, **attributes: object) -> Any:
+def element(tag: str, *children: BaseOxmlElement, **attributes: object) -> BaseOxmlElement:
     made = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
     made.extend(children)
     return made
@@ -57,7 +57,7 @@ def add_field(paragraph: Paragraph, instruction: str, shown: str, style: str | N
 def add_caption(paragraph: Paragraph, document: Document, key: str, caption: Text) -> None:
     label = document.labels[key]
     with bookmark(paragraph, document, key):
-        add_run(paragraph, f"{label.kind}\N{NO-BREAK SPACE}", "Strong")
+        add_run(paragraph, f"{label.word}\N{NO-BREAK SPACE}", "Strong")
         add_field(paragraph, f"SEQ {label.kind} \\* ARABIC", label.number, "Strong")
     add_run(paragraph, ". ", "Strong")
     add_text(paragraph, document, caption)
@@ -77,11 +77,12 @@ def _place(document: Document, key: str) -> int:
 
 def _add_reference(paragraph: Paragraph, document: Document, key: str) -> None:
     """The switch \\r asks for a heading's number, which for an appendix includes the word."""
-    label, target = document.labels[key], f"REF _Ref{_place(document, key)} \\h"
+    label = document.labels[key]
+    target = f"REF _Ref{_place(document, key)} \\h"
     if label.kind in ("Table", "Figure"):
         add_field(paragraph, f"{target} \\* CHARFORMAT", str(label))
     elif label.number.isalpha():
         add_field(paragraph, f"{target} \\r", str(label))
     else:
-        add_run(paragraph, f"{label.kind}\N{NO-BREAK SPACE}")
+        add_run(paragraph, f"{label.word}\N{NO-BREAK SPACE}")
         add_field(paragraph, f"{target} \\r", label.number)

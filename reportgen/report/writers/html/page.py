@@ -1,49 +1,61 @@
-"""The report as one HTML file that needs no network. The PDF is printed from the same templates."""
+"""Fill the HTML templates. The PDF is printed from the same ones."""
 
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Literal
 
 from markupsafe import Markup
+from tinycss2.serializer import serialize_string_value
 
 from reportgen.prose.text import Cite, Code, Emphasis, Ref, Span, Strong, Text, spans
 from reportgen.report import typeface
 from reportgen.report.document import Document, Figure, Number
 from reportgen.report.figures import render
-from reportgen.report.writers import wording
+from reportgen.report.words import PageField
+from reportgen.report.writers import furniture
 from reportgen.report.writers.house import House
 from reportgen.report.writers.table_layout import Part, Row, SetColumn, set_table
 from reportgen.report.writers.templating import environment, refusing_faults
-from reportgen.results.json import MEDIA_TYPES, Carried
+from reportgen.results.provenance import Provenance
 
 _TAGS = {Emphasis: "em", Strong: "strong", Code: "code"}
 
 
-def write(carried: Carried, document: Document, house: House) -> bytes:
-    faces = [(typeface.FAMILY, face, data_url("font/woff2", face.web_file.read_bytes())) for face in typeface.FACES]
-    attachments = {name: data_url(MEDIA_TYPES[name], content) for name, content in carried.files.items()}
-    return page(carried, document, house, medium="screen", faces=faces, attachments=attachments).encode()
+@dataclass(frozen=True)
+class Medium:
+    name: Literal["screen", "print"]
+    faces: Sequence[tuple[str, typeface.Face, str]] = ()  # each with its family and its URL
+    attachments: Mapping[str, str] = field(default_factory=dict)  # the URL of each file
+    draws_figures: bool = True
 
 
-def page(carried: Carried, document: Document, house: House, **context: Any) -> str:
-    """The filled template. `context` holds the `medium`, the font `faces` and the `attachments`."""
-    images = {figure.key: _image(figure) for figure in document.figures}
-    jinja = environment(house.templates, autoescape=True)
+@dataclass(frozen=True)
+class _Image:
+    url: str = ""
+    width: float = 0  # millimetres
+
+
+def page(document: Document, house: House, medium: Medium, provenance: Provenance | None) -> str:
+    words = document.words
+    jinja = environment(house.templates)
     jinja.filters.update(_filters(document))
     jinja.globals.update(
-        context,
         document=document,
-        provenance=carried.provenance,
-        images=images,
-        date=wording.long_date(document),
-        running_title=wording.running_title(document),
-        markers=wording.MARKERS,
-        sign_off_headings=wording.SIGN_OFF_HEADINGS,
+        provenance=provenance,
+        medium=medium.name,
+        faces=medium.faces,
+        attachments=medium.attachments,
+        images={each.key: _image(each) if medium.draws_figures else _Image() for each in document.figures},
+        date=words.long_date(document.date),
+        running_title=furniture.running_title(document),
+        markers={marker: (words.marker(marker), colour) for marker, colour in furniture.MARKER_COLOURS.items()},
+        sign_off_headings=words.sign_off,
         paper=house.paper,
         side_margin=house.side_margin,
-        logo=house.logo and {"url": data_url("image/png", house.logo.png), "width": house.logo.width},
+        logo=house.logo and _Image(data_url("image/png", house.logo.png), house.logo.width),
         house_css=Markup(house.css),
     )
     with refusing_faults(house.templates):
@@ -54,18 +66,27 @@ def data_url(media_type: str, content: bytes) -> Markup:
     return Markup(f"data:{media_type};base64,{b64encode(content).decode()}")
 
 
-def _image(figure: Figure) -> dict[str, Any]:
-    return {"url": data_url("image/svg+xml", render.svg(figure.drawn)), "width": render.printed_width(figure.drawn)}
+def _image(figure: Figure) -> _Image:
+    return _Image(data_url("image/svg+xml", render.svg(figure.drawn)), render.printed_width(figure.drawn))
 
 
-def _filters(document: Document) -> dict[str, Callable[..., Any]]:
+def _filters(document: Document) -> dict[str, Callable[..., object]]:
     return {
         "text": partial(_text, document),
         "cells": partial(_cells, document),
-        "parts": lambda table: set_table(table, document.plain),
-        "number": partial(wording.section_number, document),
+        "parts": partial(set_table, plain=document.plain),
+        "number": partial(furniture.section_number, document),
+        "has_long_markers": partial(furniture.has_long_markers, document),
         "kind": lambda block: type(block).__name__,
+        "css_content": _css_content,
     }
+
+
+def _css_content(piece: str | PageField) -> Markup:
+    """A value of CSS's `content`, which cannot close the page's style element."""
+    if isinstance(piece, PageField):
+        return Markup(f"counter({piece.value})")
+    return Markup('"' + serialize_string_value(piece).replace("<", r"\3c ") + '"')
 
 
 def _text(document: Document, text: Text) -> Markup:
@@ -98,9 +119,10 @@ def _cells(document: Document, row: Row, part: Part) -> Markup:
     for place, (cell, column) in enumerate(zip(row.cells, part.columns, strict=True)):
         if isinstance(cell, Number):
             cells.append(_number_cell(cell, column, part.stacked))
+        elif place == 0:
+            cells.append(f'<th scope="row" class="{column.column.align}">{_text(document, cell)}</th>')
         else:
-            opening, closing = ('th scope="row"', "th") if place == 0 else ("td", "td")
-            cells.append(f'<{opening} class="{column.column.align}">{_text(document, cell)}</{closing}>')
+            cells.append(f'<td class="{column.column.align}">{_text(document, cell)}</td>')
     return Markup("".join(cells))
 
 

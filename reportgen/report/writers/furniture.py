@@ -1,33 +1,28 @@
-"""The few words and colours that the writers add to a document, the same in every format."""
+"""What every format sets round the text in the same way: colours, the running title, numerals and time stamps."""
 
 from datetime import UTC, datetime
 from itertools import accumulate
 
-from reportgen.report.document import Document, Section
+from reportgen.report.document import Document, Items, Section
+from reportgen.report.words import Marker
 from reportgen.report.writers.table_layout import width
 
-# Each marker's word and colour. The word alone carries the meaning.
-MARKERS = {
-    "serious": ("Serious", "b3261e"),
-    "warning": ("Warning", "9a5b00"),
-    "note": ("Note", "565f6b"),
-    "met": ("Met", "1a6b45"),
-    "inconclusive": ("Inconclusive", "9a5b00"),
-    "not_met": ("Not met", "b3261e"),
+# The marker's word alone carries the meaning.
+MARKER_COLOURS: dict[Marker, str] = {
+    "serious": "b3261e",
+    "warning": "9a5b00",
+    "note": "565f6b",
+    "met": "1a6b45",
+    "inconclusive": "9a5b00",
+    "not_met": "b3261e",
 }
-SIGN_OFF_HEADINGS = ("Name", "Signature", "Date")
 _RUNNING_TITLE_WIDTH = 95  # digits
-_MONTHS = "January February March April May June July August September October November December"  # in any locale
+_SHORT_MARKER_WIDTH = 8.5  # digits
 
 
 def moment(document: Document) -> datetime:
     """The time stamp of everything inside a file."""
     return datetime.fromisoformat(document.date).replace(tzinfo=UTC)
-
-
-def long_date(document: Document) -> str:
-    day = moment(document)
-    return f"{day.day} {_MONTHS.split()[day.month - 1]} {day.year}"
 
 
 def running_title(document: Document) -> str:
@@ -43,3 +38,8 @@ def section_number(document: Document, section: Section) -> str:
     if label is None:
         return ""
     return str(label) if label.number.isalpha() else label.number
+
+
+def has_long_markers(document: Document, block: Items) -> bool:
+    """Whether the list needs the wider indent."""
+    return any(width(document.words.marker(item.marker)) > _SHORT_MARKER_WIDTH for item in block.items if item.marker)

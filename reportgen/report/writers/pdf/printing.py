@@ -1,0 +1,83 @@
+"""Print the HTML page with WeasyPrint, as PDF/A-3a with the results and the study attached."""
+
+import unicodedata
+from collections.abc import Iterable
+from io import BytesIO
+
+import pydyf
+import weasyprint
+from fontTools.ttLib import TTFont
+from weasyprint.urls import FatalURLFetchingError
+
+from reportgen.errors import InputError
+from reportgen.report import typeface
+from reportgen.report.document import Document
+from reportgen.report.writers import furniture
+from reportgen.report.writers.house import House
+from reportgen.report.writers.html.page import Medium, data_url, page
+from reportgen.report.writers.pdf.fetcher import FONTS, EmbeddedOnly
+from reportgen.results.json import MEDIA_TYPES, STUDY_NAME, Carried
+
+
+def print_report(carried: Carried, document: Document, house: House) -> bytes:
+    """PDF/A forbids private-use characters, and glyphs that no font has. Only printing shows which those are."""
+    source = page(document, house, Medium("print", list(FONTS)), carried.provenance)
+    private = [ord(each) for each in set(source) if unicodedata.category(each) == "Co"]
+    if private:
+        source = _spelt_out(source, private)
+    content, missing = _print(source, carried, document)
+    if missing:
+        content, _ = _print(_spelt_out(source, missing), carried, document)
+    return content
+
+
+def _spelt_out(source: str, code_points: Iterable[int]) -> str:
+    return source.translate({each: typeface.code_point(chr(each)) for each in code_points})
+
+
+def _print(source: str, carried: Carried, document: Document) -> tuple[bytes, set[int]]:
+    """The PDF, and the code points for which there was no font."""
+    options = {"pdf_variant": "pdf/a-3a", "attachments": _attachments(carried, document)}
+    try:
+        pages = weasyprint.HTML(string=source, url_fetcher=EmbeddedOnly()).render(**options)
+        content = pages.write_pdf(finisher=_finish, **options)
+    except FatalURLFetchingError as error:
+        raise InputError(
+            "A house template names a file or address, but a report reads none; embed the content as a data: URL."
+        ) from error
+    return content, {each for font in pages.fonts.values() for each in font.missing}
+
+
+def _finish(_pages: weasyprint.Document, pdf: pydyf.PDF) -> None:
+    for stream in pdf.objects:
+        if not isinstance(stream, pydyf.Stream):
+            continue
+        stream.extra.pop("Interpolate", None)  # PDF/A does not let viewers smooth the logo or a rasterised scatter
+        if "Length1" in stream.extra or stream.extra.get("Subtype") == "/OpenType":
+            _unstamp_font(stream)
+
+
+def _unstamp_font(stream: pydyf.Stream) -> None:
+    """Where HarfBuzz cannot subset a font, fontTools does, and stamps it with the time of day."""
+    font = TTFont(BytesIO(stream.stream[0]), recalcBBoxes=False, recalcTimestamp=False, fontNumber=0)
+    font["head"].modified = font["head"].created
+    content = BytesIO()
+    font.save(content)
+    stream.stream = [content.getvalue()]
+    if "Length1" in stream.extra:
+        stream.extra["Length1"] = len(stream.stream[0])
+
+
+def _attachments(carried: Carried, document: Document) -> list[weasyprint.Attachment]:
+    moment = furniture.moment(document)
+    return [
+        weasyprint.Attachment(
+            url=str(data_url(MEDIA_TYPES[name], content)),
+            name=name,
+            description=name,
+            created=moment,
+            modified=moment,
+            relationship="Source" if name == STUDY_NAME else "Data",
+        )
+        for name, content in carried.files.items()
+    ]
