@@ -2,81 +2,78 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import TypeGuard
 
-from reportgen.results.tables import Results
+from reportgen.audit.outcomes import ABSENT, Described, Discrepancy
+from reportgen.audit.staircase import redundant_places
+from reportgen.results.json import JsonObject
+from reportgen.results.tables import ROW_TYPES, Results
 
-RELATIVE, ROUNDING = 1e-6, 1e-10
-_LARGEST, _SMALLEST, _LONGEST_SHOWN = 1e308, 1e-300, 280
+RELATIVE = 1e-6
+ROUNDING = 1e-10
+_LARGEST = 1e308
+_SMALLEST = 1e-300
 
 # The fields that say what a row is about. Rows that share them, such as a curve's points, are matched in order.
 _IDENTITY = ("model", "sample", "name", "measure", "term", "at", "group", "against", "column", "level", "code", "step")
-# What every report of format 1 has, so that no report can lack it by being older.
-_CORE_TABLES = (
-    "measures",
-    "differences",
-    "criteria",
-    "coefficients",
-    "tests",
-    "samples",
-    "models",
-    "findings",
-    "curves",
-)
-_CORE_FIELDS = {"estimate", "se", "lower", "upper", "statistic", "p_value", "rows", "used", "events", "verdict", "y"}
-_PROSE = {"text", "label", "meaning", "definitions", "criterion"}
+# Differences are listed in this order, and then in that of the results.
+_FIRST_TABLES = ("criteria", "measures", "differences", "coefficients", "tests", "samples", "models")
+_NO_TABLES = ("format", "provenance")
 
 
-@dataclass(frozen=True, repr=False)
-class Described:
-    """Words that stand in for a value."""
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """One difference, with the row that it lies in."""
 
-    words: str
+    table: str
+    row: Mapping[str, object]  # as recomputed; as stored only if it has no counterpart
+    field: str | None  # None where only one side has the row
+    what: str
+    stored: object
+    recomputed: object
 
-    def __repr__(self) -> str:
-        return self.words
+    @property
+    def discrepancy(self) -> Discrepancy:
+        return Discrepancy(self.table, self.what, self.stored, self.recomputed)
 
-
-ABSENT = Described("nothing")
+    def text(self, name: str) -> str:
+        """The row's text in this field, if it has any."""
+        value = self.row.get(name)
+        return value if isinstance(value, str) else ""
 
 
 @dataclass(frozen=True)
-class Discrepancy:
-    part: str  # "input", "provenance", "study.toml", a table of the results, "printed text" or "figures"
-    what: str
-    stored: Any
-    recomputed: Any
-    basis: str = "recomputed"
+class Scope:
+    """What is left out of a comparison."""
 
-    def __str__(self) -> str:
-        return f"{self.what}: the report has {_shown(self.stored)}; {self.basis} {_shown(self.recomputed)}"
+    wording: frozenset[str] = frozenset()  # "table.field", for text that may be worded otherwise
+    # Whether the report may lack this table, or this field of it; and whether it may have ones that we lack.
+    may_lack: Callable[[str, str | None], bool] = lambda table, name: False
+    may_add: bool = False
 
 
-def _shown(value: Any) -> str:
-    text = "null" if value is None else f'"{value}"' if isinstance(value, str) else repr(value)
-    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
+def is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < _LARGEST
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < _LARGEST
-
-
-def agree(stored: Any, computed: Any, floor: float = ROUNDING) -> bool:
-    if _is_number(stored) and _is_number(computed):
-        is_count = isinstance(stored, int) and isinstance(computed, int)
-        return stored == computed if is_count else math.isclose(stored, computed, rel_tol=RELATIVE, abs_tol=floor)
-    return type(stored) is type(computed) and stored == computed
+def agree(stored: object, computed: object, floor: float = ROUNDING) -> bool:
+    if not (is_number(stored) and is_number(computed)):
+        return type(stored) is type(computed) and stored == computed
+    if isinstance(stored, int) and isinstance(computed, int):
+        return stored == computed
+    return math.isclose(stored, computed, rel_tol=RELATIVE, abs_tol=floor)
 
 
 def differing_values(
-    stored: Any, computed: Any, equal: Callable[[Any, Any], bool], place: str = ""
-) -> Iterator[tuple[str, Any, Any]]:
+    stored: object, computed: object, equal: Callable[[object, object], bool], place: str = ""
+) -> Iterator[tuple[str, object, object]]:
     """The place and both values of each difference, at any depth."""
     if isinstance(stored, list) and isinstance(computed, list):
-        stored, computed = dict(enumerate(stored, 1)), dict(enumerate(computed, 1))
+        stored = dict(enumerate(stored, 1))
+        computed = dict(enumerate(computed, 1))
     if isinstance(stored, dict) and isinstance(computed, dict):
         for key in computed | stored:
             inner = f"{place}.{key}" if place else str(key)
@@ -85,7 +82,85 @@ def differing_values(
         yield place, stored, computed
 
 
-def _floor(table: str, row: dict[str, Any], name: str) -> float:
+@dataclass
+class Comparison:
+    scope: Scope = field(default_factory=Scope)
+    malformed: list[Discrepancy] = field(default_factory=list)  # tables and fields that are missing, extra or no tables
+    changes: list[Change] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # tables and fields that the report has, and we do not
+    agreeing: int = 0  # numbers
+    # By table, the stored row of each recomputed row's place.
+    counterparts: dict[str, dict[int, JsonObject]] = field(default_factory=dict)
+
+    def of(self, stored: JsonObject, computed: JsonObject) -> "Comparison":
+        first = [table for table in _FIRST_TABLES if table in computed]
+        for table in dict.fromkeys([*first, *computed, *stored]):
+            if table in _NO_TABLES:
+                continue
+            if table in stored and table in computed:
+                self._table(table, stored[table], computed[table])
+            else:
+                self._one_sided(table, None, is_stored=table in stored)
+        return self
+
+    def _one_sided(self, table: str, name: str | None, is_stored: bool) -> None:
+        if is_stored and self.scope.may_add:
+            self.skipped.append(f"{table}.{name}" if name else table)
+        elif is_stored or not self.scope.may_lack(table, name):
+            what = f"field {name}" if name else "the whole table"
+            self.malformed.append(Discrepancy(table, what, *_unmatched(is_stored)))
+
+    def _table(self, table: str, stored: object, computed: JsonObject | list[JsonObject]) -> None:
+        if isinstance(computed, dict):
+            stored = [stored]
+            computed = [computed]
+        if not (isinstance(stored, list) and all(isinstance(row, dict) for row in stored)):
+            self.malformed.append(Discrepancy(table, "the whole table", stored, Described("a table")))
+            return
+        names = self._shared_fields(table, stored, computed) if stored and computed else list(_IDENTITY)
+        identity = [each for each in _IDENTITY if each in names]
+        theirs = {label: stored[place] for place, label in _labels(stored, identity)}
+        counterparts = self.counterparts.setdefault(table, {})
+        for place, label in _labels(computed, identity):
+            if label in theirs:
+                counterparts[place] = theirs.pop(label)
+                self._row(table, label, counterparts[place], computed[place], names)
+            else:
+                self._lone_row(table, label, computed[place], is_stored=False)
+        for label, row in theirs.items():
+            self._lone_row(table, label, row, is_stored=True)
+
+    def _shared_fields(self, table: str, stored: list[JsonObject], computed: list[JsonObject]) -> list[str]:
+        theirs = {name for row in stored for name in row}
+        ours = computed[0].keys()
+        for name in sorted(theirs ^ ours):
+            self._one_sided(table, name, is_stored=name in theirs)
+        return [name for name in ours if name in theirs and f"{table}.{name}" not in self.scope.wording]
+
+    def _lone_row(self, table: str, label: str, row: JsonObject, is_stored: bool) -> None:
+        theirs, ours = _unmatched(is_stored)
+        self.changes.append(Change(table=table, row=row, field=None, what=label, stored=theirs, recomputed=ours))
+
+    def _row(self, table: str, label: str, stored: JsonObject, computed: JsonObject, names: list[str]) -> None:
+        for name in names:
+            equal = partial(self._equal, _floor(table, computed, name))
+            for place, theirs, ours in differing_values(stored.get(name, ABSENT), computed[name], equal, name):
+                what = f"{label}, {place}" if label else place
+                change = Change(table=table, row=computed, field=name, what=what, stored=theirs, recomputed=ours)
+                self.changes.append(change)
+
+    def _equal(self, floor: float, stored: object, computed: object) -> bool:
+        is_equal = agree(stored, computed, floor)
+        if is_equal and is_number(computed):
+            self.agreeing += 1
+        return is_equal
+
+
+def _unmatched(is_stored: bool) -> tuple[Described, Described]:
+    return (Described("an extra entry"), ABSENT) if is_stored else (ABSENT, Described("an entry"))
+
+
+def _floor(table: str, row: JsonObject, name: str) -> float:
     """Below this, a difference is rounding about zero. Tiny p-values and coefficients are not zeros."""
     if name == "p_value":
         return _SMALLEST
@@ -93,91 +168,45 @@ def _floor(table: str, row: dict[str, Any], name: str) -> float:
     return ROUNDING * (scale if table == "coefficients" else max(scale, 1))
 
 
-def _by_identity(rows: list[dict[str, Any]], names: list[str]) -> dict[str, dict[str, Any]]:
+def _labels(rows: Sequence[JsonObject], identity: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The place of each row that is compared, and what it is called."""
+    redundant = redundant_places(rows)
     seen: Counter[str] = Counter()
-    found = {}
-    for row in rows:
-        stated = ((name, row[name]) for name in names if row.get(name) is not None)
-        label = ", ".join(f"{name} {f'{value:g}' if _is_number(value) else value}" for name, value in stated)
+    for place, row in enumerate(rows):
+        if place in redundant:
+            continue
+        label = ", ".join(_named(name, row[name]) for name in identity if row.get(name) is not None)
         seen[label] += 1
-        found[label if seen[label] == 1 else f"{label}, row {seen[label]}"] = row
-    return found
+        yield place, label if seen[label] == 1 else f"{label}, row {seen[label]}"
 
 
-@dataclass
-class Comparison:
-    """Another release may have other tables, fields and wording: those are skipped, and named."""
-
-    same_release: bool
-    discrepancies: list[Discrepancy] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    numbers: int = 0
-
-    def of(self, stored: dict[str, Any], computed: dict[str, Any]) -> "Comparison":
-        for table in dict.fromkeys([*_CORE_TABLES, *computed, *stored]):
-            if table in ("format", "provenance"):
-                continue
-            if table in stored and table in computed:
-                self._table(table, stored[table], computed[table])
-            else:
-                self._one_sided(table, None, table in stored)
-        return self
-
-    def _one_sided(self, table: str, name: str | None, is_stored: bool) -> None:
-        if self.same_release or (table in _CORE_TABLES and name in (None, *_CORE_FIELDS) and not is_stored):
-            self._add_unmatched(table, f"field {name}" if name else "the whole table", is_stored)
-        else:
-            self.skipped.append(f"{table}.{name}" if name else table)
-
-    def _add_unmatched(self, table: str, what: str, is_stored: bool) -> None:
-        sides = (Described("an extra entry"), ABSENT) if is_stored else (ABSENT, Described("an entry"))
-        self.discrepancies.append(Discrepancy(table, what, *sides))
-
-    def _table(self, table: str, stored: Any, computed: Any) -> None:
-        if isinstance(computed, dict):
-            stored, computed = [stored], [computed]
-        if not (isinstance(stored, list) and all(isinstance(row, dict) for row in stored)):
-            self.discrepancies.append(Discrepancy(table, "the whole table", stored, Described("a table")))
-            return
-        names = self._shared_fields(table, stored, computed) if stored and computed else list(_IDENTITY)
-        theirs, ours = (
-            _by_identity(rows, [each for each in _IDENTITY if each in names]) for rows in (stored, computed)
-        )
-        for label in ours | theirs:
-            if label in ours and label in theirs:
-                self._row(table, label, theirs[label], ours[label], names)
-            else:
-                self._add_unmatched(table, label, label in theirs)
-
-    def _shared_fields(self, table: str, stored: list[dict], computed: list[dict]) -> list[str]:
-        theirs, ours = {name for row in stored for name in row}, computed[0].keys()
-        for name in sorted(theirs ^ ours):
-            self._one_sided(table, name, name in theirs)
-        return [name for name in ours if name in theirs and (self.same_release or name not in _PROSE)]
-
-    def _row(self, table: str, label: str, stored: dict, computed: dict, names: list[str]) -> None:
-        for name in names:
-            equal = partial(self._equal, _floor(table, computed, name))
-            for place, theirs, ours in differing_values(stored.get(name, ABSENT), computed[name], equal, name):
-                self.discrepancies.append(Discrepancy(table, f"{label}, {place}".removeprefix(", "), theirs, ours))
-
-    def _equal(self, floor: float, stored: Any, computed: Any) -> bool:
-        self.numbers += _is_number(computed)
-        return agree(stored, computed, floor)
+def _named(name: str, value: object) -> str:
+    return f"{name} {value:g}" if is_number(value) else f"{name} {value}"
 
 
-def with_stored_digits(results: Results, stored: dict[str, Any]) -> Results:
+def with_stored_digits(results: Results, comparison: Comparison) -> Results:
     """With the stored value wherever the two agree, so that a last digit cannot tip a printed number or a figure."""
-    tables = {
-        name: tuple(map(_row_as_stored, rows, stored[name]))
-        for name, rows in vars(results).items()
-        if isinstance(rows, tuple) and name != "scatters"
-        if isinstance(stored.get(name), list) and len(stored[name]) == len(rows)
-    }
+    return _with_stored(results, comparison, lambda stored, ours: isinstance(ours, float) and agree(stored, ours, 0))
+
+
+def with_stored_numbers(results: Results, comparison: Comparison) -> Results:
+    """With the stored number wherever both have one, as the report's own release would have printed them."""
+
+    def is_taken(stored: object, ours: object) -> bool:
+        return is_number(stored) and type(stored) is type(ours)
+
+    return _with_stored(results, comparison, is_taken)
+
+
+def _with_stored(results: Results, comparison: Comparison, is_taken: Callable[[object, object], bool]) -> Results:
+    tables = {}
+    for table, counterparts in comparison.counterparts.items():
+        if table not in ROW_TYPES:
+            continue
+        rows = list(getattr(results, table))
+        for place, stored in counterparts.items():
+            ours = vars(rows[place])
+            taken = {name: stored[name] for name in ours if name != "at" and is_taken(stored.get(name), ours[name])}
+            rows[place] = replace(rows[place], **taken)
+        tables[table] = tuple(rows)
     return replace(results, **tables)  # type: ignore[arg-type]
-
-
-def _row_as_stored(row: Any, stored: Any) -> Any:
-    theirs = stored if isinstance(stored, dict) else {}
-    numbers = (name for name, value in vars(row).items() if isinstance(value, float) and name != "at")
-    return replace(row, **{name: theirs[name] for name in numbers if agree(theirs.get(name), getattr(row, name), 0)})

@@ -1,82 +1,81 @@
-"""Check what a report prints: write the document again from the recomputed results, and compare text and figures."""
+"""Check what a report of this release prints: write it again from the recomputed results, and compare."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import zip_longest
 from pathlib import Path
 
 from reportgen.audit.claim import Claim
-from reportgen.audit.compare import ABSENT, Described, Discrepancy
-from reportgen.audit.printed import Printed, read_printed, squashed
+from reportgen.audit.outcomes import ABSENT, CheckOutcome, Described, Discrepancy, Passed, Unchecked
+from reportgen.audit.passages import NUMBER, Passage, passages
 from reportgen.errors import InputError, listing
 from reportgen.prose.formatting import count
 from reportgen.report import writers
 from reportgen.report.document import Document
 from reportgen.report.sections import build_document
-from reportgen.report.writers.pdf import require_pango
+from reportgen.report.writers.file_format import FileFormat, Picture, Printed
+from reportgen.report.writers.house import load_house
+from reportgen.report.writers.html import reading
+from reportgen.report.writers.html.page import Medium, page
 from reportgen.results.json import Carried
 from reportgen.results.tables import Results
 from reportgen.study.schema import Style
 
-_HOUSE_KEYS = {".html": ("templates", "css", "logo"), ".pdf": ("templates", "css", "logo"), ".docx": ("logo",)}
-_NUMBER = re.compile(r"[−-]?\d[\d.,]*")
-_CAPTION = re.compile(r"\s*((?:Table|Figure)\s\d+)[.,]\s")
-_CONTEXT_WORDS, _PASSAGES_SHOWN, _SPARE_WORDS = 12, 5, 20_000
+_PASSAGES_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class Passed:
-    text: str
-
-
-@dataclass(frozen=True)
-class Unchecked:
-    text: str
-
-
-Outcome = Passed | Unchecked | Discrepancy
-
-
-def check_pages(claim: Claim, results: Results, changed: list[str]) -> Iterator[Outcome]:
-    """`changed` names the libraries whose version is not the report's."""
-    suffix = claim.path.suffix.lower()
-    try:
-        if suffix == ".pdf":
-            require_pango()
-    except InputError:
-        yield Unchecked("The printed text and figures: writing the PDF again needs Pango, which is not installed.")
-        return
-    document, content = build_document(results), claim.path.read_bytes()
-    again = writers.render_carrying(
-        suffix, Carried(claim.files), document, Style(paper=claim.study.style.paper), Path()
-    )
-    if again == content:
+def check_pages(claim: Claim, results: Results, other_libraries: bool) -> Iterator[CheckOutcome]:
+    file_format = writers.format_of(claim.path.suffix)
+    document = build_document(results)
+    again = _written_again(claim, file_format, document)
+    if again == claim.path.read_bytes():
         yield Passed("The text and figures: the file is byte for byte what the recomputed results give.")
         return
-    house = [key for key in _HOUSE_KEYS[suffix] if getattr(claim.study.style, key)]
-    theirs, ours = _read_untrusted(claim.path, content, document), read_printed(suffix, again, document)
-    yield from _Pages(suffix, document, theirs, ours, house, changed).outcomes()
+    house = [key for key in file_format.house_keys if getattr(claim.study.style, key)]
+    if file_format.is_paged and (house or other_libraries):
+        again = None  # the pages may break elsewhere
+    pages = _Pages(
+        theirs=claim.printed(),
+        ours=_unpaged(document) if again is None else file_format.read_printed(again),
+        labels=[str(document.labels[figure.key]) for figure in document.figures],
+        house=house,
+        is_paged=file_format.is_paged,
+        has_running_lines=again is None,
+        is_reworded=any(key in house for key in file_format.rewording_keys),
+        other_libraries=other_libraries,
+    )
+    yield from pages.outcomes()
 
 
-def _read_untrusted(path: Path, content: bytes, document: Document) -> Printed:
+def _written_again(claim: Claim, file_format: FileFormat, document: Document) -> bytes | None:
+    """None where this computer cannot write the format."""
     try:
-        return read_printed(path.suffix.lower(), content, document)
-    except Exception as error:  # the parsers raise errors of many kinds on a damaged file
-        raise InputError(f'The pages of "{path.name}" are damaged or too large; ask for the original.') from error
+        file_format.require()
+    except InputError:
+        return None
+    style = Style(paper=claim.study.style.paper)
+    return writers.render_carrying(claim.path.suffix, Carried(claim.files), document, style, Path())
 
 
-@dataclass(frozen=True)
+def _unpaged(document: Document) -> Printed:
+    """The text that pages are made from, without the heads, feet and repeated headings that their breaks add."""
+    source = page(document, load_house(Style(), Path()), Medium("print", draws_figures=False), provenance=None)
+    body = source.partition("<body>")[2].replace(document.kind, document.kind.upper(), 1)  # as the style sheet sets it
+    return reading.read_printed(body.encode())
+
+
+@dataclass(frozen=True, kw_only=True)
 class _Pages:
-    suffix: str
-    document: Document
     theirs: Printed
     ours: Printed
-    house: list[str]  # the parts of a house style that shaped this file
-    changed: list[str]
+    labels: list[str]  # of our figures
+    house: list[str]  # the parts of a house style that shaped their file
+    is_paged: bool
+    has_running_lines: bool  # their text has them, and ours does not
+    is_reworded: bool
+    other_libraries: bool
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[CheckOutcome]:
         yield from self._text()
         yield from self._figures()
         if self.house:
@@ -86,73 +85,64 @@ class _Pages:
             "cover or add to what a reader sees."
         )
 
-    @property
-    def _is_restyled(self) -> bool:
-        return "templates" in self.house or ("css" in self.house and self.suffix == ".pdf")
+    def _text(self) -> Iterator[CheckOutcome]:
+        found = [each for each in passages(self.theirs, self.ours) if not self._is_only_a_line_break(each)]
+        known_numbers = set(NUMBER.findall(" ".join(self.ours.lines)))
+        added = []
+        reworded = []
+        wrong = []
+        for passage in found:
+            if self.has_running_lines and _could_be_running_lines(passage, known_numbers):
+                added.append(passage)
+            elif self.is_reworded and not self._changes_a_number(passage):
+                reworded.append(passage)
+            else:
+                wrong.append(passage)
+        yield from (each.discrepancy for each in sorted(wrong, key=lambda each: not each.differs_only_in_numbers))
+        if reworded:
+            reworded.sort(key=lambda each: not each.replaces_a_number)
+            yield Unchecked(
+                f"{count(len(reworded), 'passage')} of printed text, with any numbers in them, that the house style "
+                "may have reworded:"
+            )
+            yield from (Unchecked(f"  {each.discrepancy}") for each in reworded[:_PASSAGES_SHOWN])
+        if added:
+            yield Unchecked(f"{count(len(added), 'passage')} of added text, such as the heads and feet of pages.")
+        if not wrong:
+            yield Passed(f"The {'rest of the printed' if added or reworded else 'printed'} text, with its numbers.")
 
-    def _text(self) -> Iterator[Outcome]:
-        passages = sorted(self._passages(), key=lambda each: not _only_numbers_differ(each))
-        if "reportgen" in self.changed:
-            doubtful, cause = passages, "another release may word or round things differently"
+    def _is_only_a_line_break(self, passage: Passage) -> bool:
+        return self.is_paged and passage.differs_only_in_spaces
+
+    def _changes_a_number(self, passage: Passage) -> bool:
+        """Only templates can put other words round a number, or leave one out of a sentence."""
+        return passage.differs_only_in_numbers if "templates" in self.house else passage.replaces_a_number
+
+    def _figures(self) -> Iterator[CheckOutcome]:
+        if self.theirs.pictures is None or self.ours.pictures is None:
+            yield Unchecked("The figures: in this format they are checked only where the whole file is the same.")
+            return
+        if self.is_reworded:
+            pictures = [each if each in self.theirs.pictures else None for each in self.ours.pictures]
         else:
-            doubtful = [each for each in passages if self._is_restyled and not _only_numbers_differ(each)]
-            cause = "the house style may have changed them"
-        yield from passages[: len(passages) - len(doubtful)]
-        if doubtful:
-            yield Unchecked(f"{count(len(doubtful), 'passage')} of printed text that read otherwise here, as {cause}:")
-            yield from (Unchecked(f"  {each}") for each in doubtful[:_PASSAGES_SHOWN])
-        if len(doubtful) == len(passages):
-            yield Passed(f"The {'rest of the ' * bool(doubtful)}printed text, with its numbers.")
-
-    def _passages(self) -> Iterator[Discrepancy]:
-        theirs, ours = (" ".join(side.lines).split() for side in (self.theirs, self.ours))
-        if len(theirs) > 2 * len(ours) + _SPARE_WORDS:
-            raise InputError("The report holds far more text than its results give; ask for the original.")
-        places = list(_places(self.ours.lines))
-        for kind, start, end, first, last in SequenceMatcher(None, theirs, ours).get_opcodes():
-            printed, written = " ".join(theirs[start:end]), " ".join(ours[first:last])
-            if kind != "equal" and self._plain(printed) != self._plain(written):
-                yield Discrepancy(
-                    "printed text", places[min(first, len(ours) - 1)], printed or ABSENT, written or ABSENT
-                )
-
-    def _plain(self, text: str) -> str:
-        return squashed(text) if self.suffix == ".pdf" else text  # a PDF breaks lines inside words
-
-    def _figures(self) -> Iterator[Outcome]:
-        labels = [str(self.document.labels[figure.key]) for figure in self.document.figures]
-        pictures = self.theirs.pictures["logo" in self.house :]
-        if self._is_restyled:
-            pictures = [each if each in self.theirs.pictures else "" for each in self.ours.pictures]
-        rows = zip_longest(labels, pictures, self.ours.pictures)
-        unlike = [(label, theirs, ours) for label, theirs, ours in rows if theirs != ours]
+            pictures = list(self.theirs.pictures[1:] if "logo" in self.house else self.theirs.pictures)
+        rows = zip_longest(self.labels, pictures, self.ours.pictures)
+        unlike = [(label or "after the last figure", theirs, ours) for label, theirs, ours in rows if theirs != ours]
         if not unlike:
-            yield Passed(f"The figures ({len(labels)}).")
-        elif self.changed or self._is_restyled:
-            names = listing(dict.fromkeys(label or "further pictures" for label, _, _ in unlike), 100, quote="")
+            yield Passed(f"The figures ({len(self.labels)}).")
+        elif self.other_libraries or self.is_reworded:
+            names = listing(dict.fromkeys(label for label, _, _ in unlike), len(unlike), quote="")
             yield Unchecked(f"{names}: not as drawn here, which other versions or a house style can cause.")
         else:
-            yield from (_unlike_figure(*each) for each in unlike)
+            yield from (Discrepancy("figures", label, _named(theirs), _named(ours)) for label, theirs, ours in unlike)
 
 
-def _unlike_figure(label: str | None, theirs: str | None, ours: str | None) -> Discrepancy:
-    printed, drawn = (Described(f"the picture {each[:8]}") if each else ABSENT for each in (theirs, ours))
-    return Discrepancy("figures", label or "after the last figure", printed, drawn)
+def _could_be_running_lines(passage: Passage, known_numbers: set[str]) -> bool:
+    """They take nothing away, and bring no number of their own but a page's or a list's."""
+    return passage.only_adds and all(
+        each.isdigit() or each in known_numbers for each in NUMBER.findall(passage.printed)
+    )
 
 
-def _only_numbers_differ(passage: Discrepancy) -> bool:
-    printed, written = (_NUMBER.sub("0", str(each)) for each in (passage.stored, passage.recomputed))
-    return printed == written
-
-
-def _places(lines: list[str]) -> Iterator[str]:
-    """For each word, the last caption before it and the words that lead up to it."""
-    caption, previous = "", [""]
-    for words in filter(None, map(str.split, lines)):
-        if match := _CAPTION.match(" ".join(words)):
-            caption = f"below the caption of {match[1]}, "
-        for place in range(len(words)):
-            lead = (words[:place] or previous)[-_CONTEXT_WORDS:]
-            opening = [*words[:3], "…"] if place > _CONTEXT_WORDS + 3 else words[: max(place - _CONTEXT_WORDS, 0)]
-            yield f'{caption}after "{" ".join([*opening, *lead])}"'
-        previous = words
+def _named(picture: Picture | None) -> Described:
+    return Described(f"the picture {picture.sha256[:8]} ({picture.alt})") if picture else ABSENT

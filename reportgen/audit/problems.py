@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from reportgen.study.file import make_study
 from reportgen.study.schema import Study
 
 _REFERENCE = Path(__file__).with_name("reference")
-_CENTRES = ("cleveland", "hungary", "long_beach", "switzerland")
+_CENTRES = ("cleveland", "hungary", "long_beach")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,9 @@ class Answer:
     source: str
 
 
+_ANSWER = TypeAdapter(Answer)
+
+
 def studies() -> dict[str, Study]:
     problems = tomllib.loads((_REFERENCE / "problems.toml").read_text("utf-8"))
     return {name: make_study(content) for name, content in problems.items()}
@@ -38,12 +43,11 @@ def studies() -> dict[str, Study]:
 
 def answers() -> list[Answer]:
     with (_REFERENCE / "answers.csv").open(encoding="utf-8", newline="") as file:
-        return [Answer(**_typed(row)) for row in csv.DictReader(file)]
+        return [_ANSWER.validate_python(_with_nulls(row)) for row in csv.DictReader(file)]
 
 
-def _typed(row: dict[str, str]) -> dict:
-    numbers = {key: float(row[key]) for key in ("at", "expected", "tolerance") if row[key]}
-    return {key: text or None for key, text in row.items()} | numbers
+def _with_nulls(row: dict[str, str]) -> dict[str, str | None]:
+    return {key: text or None for key, text in row.items()}
 
 
 def prepare_data(folder: Path) -> None:
@@ -56,7 +60,8 @@ def prepare_data(folder: Path) -> None:
     made = {"centres": pd.concat(centres), "folds": centres[0].assign(fold=centres[0].index % 5)}
     for name in ("rotterdam", "gbsg"):
         cohort = pd.read_csv(folder / f"{name}.csv")
-        cause = (cohort["recurrence_or_death"] == "yes") * (1 + (cohort.index % 3 == 2))
+        cause = pd.Series(1, cohort.index).mask(cohort.index % 3 == 2, 2)  # every third row's event is a competing one
+        cause = cause.where(cohort["recurrence_or_death"] == "yes", 0)
         made[f"{name}_causes"] = cohort.assign(cause=cause)
     for name, frame in made.items():
         frame.to_csv(folder / f"{name}.csv", index=False)

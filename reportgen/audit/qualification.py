@@ -1,60 +1,55 @@
-"""The record of a self-check, as a document and as text for the terminal."""
+"""The record of a self-check, as a document and as text for the terminal. Its words are in qualification.toml."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from reportgen.audit.selfcheck import Check, Problem, Qualification
-from reportgen.prose.formatting import ABSENT, count, sample_name
+from reportgen.prose.formatting import ABSENT
+from reportgen.prose.speaker import Speaker
 from reportgen.prose.text import Strong
 from reportgen.report import writers
 from reportgen.report.document import Cell, Column, Document, Facts, Number, Paragraph, Section, SignOff, Table
 from reportgen.results.json import QUALIFICATION_NAME, Carried
 from reportgen.study.schema import Style
 
-_TITLE = "Self-check of a reportgen installation"
-_SCOPE = (
-    "Each reference problem was run on this installation by the steps that make a report, from reading the file "
-    "onwards. A value passes if it lies within the tolerance of an answer that was published or computed in R. "
-    "This is evidence about these problems on this installation. It is not an approval of the software or of a model."
-)
-_FIELDS = {"se": "standard error", "lower": "lower limit", "upper": "upper limit", "statistic": "test statistic"}
-_COLUMNS = (
-    Column("Value", "left"),
-    Column("Source", "left"),
-    *(Column(heading, "right") for heading in ("Expected", "Obtained", "Tolerance")),
-    Column("Result", "left"),
-)
+_speaker = cache(Speaker)
 
 
 def qualification_files(record: Qualification, paths: Iterable[Path]) -> dict[Path, bytes]:
-    content, document = record.json(), _document(record)
-    carried = Carried({QUALIFICATION_NAME: content})
-    return {
-        path: content
-        if path.suffix.lower() == ".json"
-        else writers.render_carrying(path.suffix, carried, document, Style(), Path())
-        for path in paths
-    }
+    content = record.json()
+    document = _document(record)
+
+    def written(suffix: str) -> bytes:
+        if suffix == ".json":
+            return content
+        return writers.render_carrying(suffix, Carried({QUALIFICATION_NAME: content}), document, Style(), Path())
+
+    return {path: written(path.suffix.lower()) for path in paths}
 
 
 def summary_lines(record: Qualification) -> Iterator[str]:
     for problem in record.problems:
-        yield f"{_result(not problem.failures)}  {len(problem.checks):>2} values  {problem.title}"
+        yield _say("line", result=_result(not problem.failures), values=len(problem.checks), title=problem.title)
         yield from (f"      {line}" for line in _stopped(problem) or map(_failure, problem.failures))
     yield f"\n{_verdict(record)}"
 
 
+def _say(key: str, **values: object) -> str:
+    return _speaker().plain(f"qualification.{key}", **values)
+
+
 def _failure(check: Check) -> str:
     expected, obtained, tolerance = _numbers(check)
-    return f"{_label(check)}: expected {expected} within {tolerance}, obtained {obtained}"
+    return _say("failure", label=_label(check), expected=expected, obtained=obtained, tolerance=tolerance)
 
 
 def _stopped(problem: Problem) -> list[str]:
-    return [f"The run stopped with {problem.error}, so it gave no value."] if problem.error else []
+    return [_say("stopped", error=problem.error)] if problem.error else []
 
 
 def _result(passed: bool) -> str:
-    return "Pass" if passed else "FAIL"
+    return _say("pass" if passed else "fail")
 
 
 def _result_cell(passed: bool) -> Cell:
@@ -62,17 +57,22 @@ def _result_cell(passed: bool) -> Cell:
 
 
 def _verdict(record: Qualification) -> str:
-    if record.failed:
-        return f"Failed: {record.failed} of {count(record.total, 'value')} did not agree with the known answer."
-    return f"Passed: all {count(record.total, 'value')} agree with the known answers."
+    return _say("failed" if record.failed else "passed", failed=record.failed, total=record.total)
 
 
 def _label(check: Check) -> str:
-    name = f"Coefficient of {check.name}" if check.table == "coefficients" else check.name
-    cutoff = f"at {check.at:g}" if check.at else None
-    return ", ".join(
-        filter(None, [check.sample and sample_name(check.sample), check.group, name, cutoff, _FIELDS.get(check.field)])
-    )
+    parts = [
+        _worded(f"names.sample.{check.sample}") or check.sample,
+        check.group,
+        _say("coefficient", term=check.name) if check.table == "coefficients" else check.name,
+        _say("at", cutoff=f"{check.at:g}") if check.at else None,
+        _worded(f"qualification.field.{check.field}"),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def _worded(key: str) -> str | None:
+    return _speaker().plain(key) if _speaker().has(key) else None
 
 
 def _numbers(check: Check) -> list[str]:
@@ -82,30 +82,41 @@ def _numbers(check: Check) -> list[str]:
 
 def _document(record: Qualification) -> Document:
     versions = ", ".join(f"{name} {version}" for name, version in record.versions.items())
-    facts = Facts((("Result", Strong(_verdict(record))), ("Versions", versions or ABSENT)))
+    facts = Facts(((_say("heading.result"), Strong(_verdict(record))), (_say("heading.versions"), versions or ABSENT)))
+    sign_off = SignOff(tuple(_say(f"role.{role}") for role in ("run", "reviewed", "approved")))
     return Document(
-        kind="Qualification record",
-        title=_TITLE,
-        running_title=_TITLE,
+        kind=_say("kind"),
+        title=_say("title"),
+        running_title=_say("title"),
         date=record.date,
         run_code=record.run_code,
-        front=(facts, Paragraph(_SCOPE), _overview(record), SignOff(("Run by", "Reviewed by", "Approved by"))),
-        sections=(Section("values", "Expected and obtained values", tuple(map(_table, record.problems))),),
+        front=(facts, Paragraph(_say("scope")), _overview(record), sign_off),
+        sections=(Section("values", _say("section"), tuple(map(_table, record.problems))),),
     )
 
 
 def _overview(record: Qualification) -> Table:
+    columns = (
+        Column(_say("heading.problem"), "left"),
+        Column(_say("heading.values")),
+        Column(_say("heading.failed")),
+        Column(_say("heading.result"), "left"),
+    )
     rows = tuple(
         (each.title, Number(str(len(each.checks))), Number(str(len(each.failures))), _result_cell(not each.failures))
         for each in record.problems
     )
-    columns = (Column("Problem", "left"), Column("Values"), Column("Failed"), _COLUMNS[-1])
-    return Table("overview", "The reference problems.", columns, rows)
+    return Table("overview", _say("overview"), columns, rows)
 
 
 def _table(problem: Problem) -> Table:
+    columns = (
+        *(Column(_say(f"heading.{name}"), "left") for name in ("value", "source")),
+        *(Column(_say(f"heading.{name}"), "right") for name in ("expected", "obtained", "tolerance")),
+        Column(_say("heading.result"), "left"),
+    )
     rows = tuple(
         (_label(check), check.source, *map(Number, _numbers(check)), _result_cell(check.passed))
         for check in problem.checks
     )
-    return Table(problem.name, f"{problem.title}.", _COLUMNS, rows, tuple(_stopped(problem)))
+    return Table(problem.name, f"{problem.title}.", columns, rows, tuple(_stopped(problem)))

@@ -1,29 +1,32 @@
 """JSON Schemas of the study file and of results.json, made from the classes that hold them."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from reportgen.results.tables import FORMAT, Results
 from reportgen.study.schema import Study
 
+if TYPE_CHECKING:
+    from pydantic_core.core_schema import DataclassField, ModelField, TypedDictField
+
 
 class _Generator(GenerateJsonSchema):
-    def field_is_required(self, field: Any, total: bool) -> bool:
+    def field_is_required(self, field: "ModelField | DataclassField | TypedDictField", total: bool) -> bool:
         """The rows of the results, which are dataclasses, are always written whole."""
         return field["type"] == "dataclass-field" or super().field_is_required(field, total)
 
-    def field_title_should_be_set(self, schema: Any) -> bool:
+    def field_title_should_be_set(self, schema: object) -> bool:
         return False
 
 
-def _study() -> dict[str, Any]:
+def _study() -> JsonSchemaValue:
     return Study.model_json_schema(schema_generator=_Generator) | {"title": "A reportgen study file"}
 
 
-def _results() -> dict[str, Any]:
+def _results() -> JsonSchemaValue:
     schema = TypeAdapter(Results).json_schema(schema_generator=_Generator)
     del schema["properties"]["scatters"], schema["$defs"]["Scatter"]  # points of individuals never enter the JSON
     schema["required"].remove("scatters")

@@ -8,10 +8,12 @@ from pathlib import Path
 from reportgen.audit import problems
 from reportgen.audit.problems import Answer
 from reportgen.results.seal import sha256_of, short_code
-from reportgen.results.tables import FORMAT, ROW_TYPES, Results
+from reportgen.results.tables import ROW_TYPES, Results
 from reportgen.running import Options, run_study
 from reportgen.study.inputs import Inputs
 from reportgen.study.schema import Study
+
+RECORD_FORMAT = 1  # of qualification.json, which does not follow that of results.json
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,12 +53,14 @@ class Qualification:
         return short_code(["", sha256_of(asdict(self))])
 
     def json(self) -> bytes:
-        content = {"format": FORMAT, "passed": not self.failed, "run_code": self.run_code, **asdict(self)}
+        content = {"format": RECORD_FORMAT, "passed": not self.failed, "run_code": self.run_code, **asdict(self)}
         return (json.dumps(content, indent=2) + "\n").encode()
 
 
 def selfcheck(options: Options) -> Qualification:
-    date, answers, solved = options.day(), problems.answers(), []
+    date = options.day()
+    answers = problems.answers()
+    solved = []
     versions: dict[str, str] = {}
     with tempfile.TemporaryDirectory(prefix="reportgen-") as folder:
         problems.prepare_data(Path(folder))
@@ -64,7 +68,8 @@ def selfcheck(options: Options) -> Qualification:
             results, error = _attempt(study, Path(folder), options)
             checks = tuple(_check(answer, results) for answer in answers if answer.problem == name)
             solved.append(Problem(name=name, title=str(study.title), error=error, checks=checks))
-            versions |= results.provenance.versions if results else {}
+            if results:
+                versions |= results.provenance.versions
     return Qualification(date=date.isoformat(), versions=versions, problems=tuple(solved))
 
 

@@ -2,14 +2,18 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from reportgen.audit.claim import Claim, read_claim, stored_model_role
-from reportgen.audit.compare import Comparison, Discrepancy, with_stored_digits
+from reportgen.audit.compare import Comparison, with_stored_digits, with_stored_numbers
+from reportgen.audit.corrections import CORRECTIONS
+from reportgen.audit.explaining import Recomputation, explain
 from reportgen.audit.locate import Located, locate
-from reportgen.audit.pages import Outcome, Passed, Unchecked, check_pages
+from reportgen.audit.other_pages import check_other_pages
+from reportgen.audit.outcomes import CheckOutcome, Discrepancy, Explained, Passed, Unchecked
+from reportgen.audit.pages import check_pages
 from reportgen.audit.verification import Verification, one_line
 from reportgen.errors import InputError, listing
 from reportgen.prose.formatting import count
@@ -18,6 +22,8 @@ from reportgen.results.tables import Results
 from reportgen.running import Options, run_study
 from reportgen.study.inputs import Inputs
 from reportgen.study.schema import Study
+
+_MOST_NAMED = 30
 
 
 def verify(path: Path, folder: Path | None, options: Options) -> Verification:
@@ -28,38 +34,39 @@ def verify(path: Path, folder: Path | None, options: Options) -> Verification:
 
 
 def _verify(claim: Claim, folder: Path, options: Options) -> Verification:
-    found, notes = locate(claim.provenance.inputs, folder), []
-    outcomes = [*(_input_outcome(each, folder) for each in found), *_seal_outcomes(claim)]
+    found = locate(claim.provenance.inputs, folder)
+    outcomes = [_input_outcome(each, folder) for each in found]
+    outcomes += list(claim.broken_seals()) or [Passed("The stored hashes and run code, with the study and results.")]
+    changed: dict[str, str] = {}
     try:
         results = _recompute(claim, found, options)
     except InputError as error:
         if all(each.sha256 == each.stated.sha256 for each in found):
-            raise
+            raise claim.refusal(error) from None
         outcomes.append(Unchecked(f"The numbers and the pages, since the changed input is refused: {error}"))
     else:
         changed = _changed_versions(claim, results)
-        notes = list(changed.values())
-        outcomes += _result_outcomes(claim, results, list(changed))
+        outcomes += _recomputed_outcomes(claim, results, other_libraries=bool(changed))
     return Verification(
         report=claim.path.name,
         run_code=claim.provenance.run_code,
         differences=tuple(each for each in outcomes if isinstance(each, Discrepancy)),
+        explained=tuple(each for each in outcomes if isinstance(each, Explained)),
         checked=tuple(each.text for each in outcomes if isinstance(each, Passed)),
         unchecked=tuple(each.text for each in outcomes if isinstance(each, Unchecked)),
-        notes=tuple(notes),
+        notes=tuple(changed.values()),
     )
 
 
-def _input_outcome(found: Located, folder: Path) -> Outcome:
-    stated, place = found.stated, found.path.relative_to(folder.resolve()).as_posix()
-    what = f"SHA-256 of {stated.name} ({stated.role})" + f", found as {place}" * (place != stated.name)
+def _input_outcome(found: Located, folder: Path) -> CheckOutcome:
+    stated = found.stated
+    place = found.path.relative_to(folder.resolve()).as_posix()
+    what = f"SHA-256 of {stated.name} ({stated.role})"
+    if place != stated.name:
+        what += f", found as {place}"
     if found.sha256 == stated.sha256:
         return Passed(f"The {what}.")
     return Discrepancy("input", what, stated.sha256, found.sha256, "the file has")
-
-
-def _seal_outcomes(claim: Claim) -> Sequence[Outcome]:
-    return list(claim.broken_seals()) or [Passed("The stored hashes and run code, with the stored study and results.")]
 
 
 def _recompute(claim: Claim, found: list[Located], options: Options) -> Results:
@@ -94,30 +101,52 @@ def _reading(study: Study, paths: dict[str, str]) -> Study:
 
 
 def _changed_versions(claim: Claim, results: Results) -> dict[str, str]:
-    then, now = claim.provenance.versions, results.provenance.versions
+    then = claim.provenance.versions
     return {
         name: f"The report was made with {name} {then.get(name, '(version not stated)')}; this is {version}."
-        for name, version in now.items()
+        for name, version in results.provenance.versions.items()
         if then.get(name) != version
     }
 
 
-def _result_outcomes(claim: Claim, results: Results, changed: list[str]) -> Iterator[Outcome]:
-    comparison = Comparison(same_release="reportgen" not in changed).of(claim.content, results_dict(results))
-    yield from comparison.discrepancies
-    if not comparison.discrepancies:
-        yield Passed(f"The results: {count(comparison.numbers, 'number')} recomputed.")
-    if not comparison.same_release:
-        yield Unchecked("The sentences and labels in the results, which another release may word differently.")
+def _recomputed_outcomes(claim: Claim, results: Results, other_libraries: bool) -> Iterator[CheckOutcome]:
+    release = claim.release
+    scope = release.scope(has_house_templates=claim.study.style.templates is not None)
+    comparison = Comparison(scope).of(claim.content, results_dict(results))
+    corrections = [each for each in CORRECTIONS if release.precedes(each.version)]
+    explained, unexplained = explain(Recomputation(results, comparison.changes), corrections)
+    differences = [*comparison.malformed, *(each.discrepancy for each in unexplained)]
+    yield from differences
+    yield from explained
+    if not differences:
+        which = "The rest of the results" if explained else "The results"
+        yield Passed(f"{which}: {count(comparison.agreeing, 'number')} recomputed.")
+    yield from _left_out(claim, comparison)
+    if claim.path.suffix.lower() == ".json":
+        return
+    if release.is_earlier or release.is_later:
+        yield from check_other_pages(claim, _as_printed(claim, with_stored_numbers(results, comparison)))
+    else:
+        yield from check_pages(claim, _as_printed(claim, with_stored_digits(results, comparison)), other_libraries)
+
+
+def _left_out(claim: Claim, comparison: Comparison) -> Iterator[Unchecked]:
+    if claim.release.is_earlier or claim.release.is_later:
+        yield Unchecked(
+            "The sentences and labels in the results, with the numbers in them: another release words them otherwise."
+        )
+    elif comparison.scope.wording:
+        yield Unchecked(
+            "The sentences of the findings, which the house templates may reword. Their codes and values were compared."
+        )
     if comparison.skipped:
-        yield Unchecked(f"What only one of the two releases writes: {listing(comparison.skipped, 30, quote='')}.")
-    if claim.path.suffix.lower() != ".json":
-        yield from check_pages(claim, _as_printed(claim, results), changed)
+        yield Unchecked(f"What only the later release writes: {listing(comparison.skipped, _MOST_NAMED, quote='')}.")
 
 
 def _as_printed(claim: Claim, results: Results) -> Results:
     """The recomputed results, under the provenance that the pages should show."""
-    stated, fresh = claim.provenance, results.provenance
+    stated = claim.provenance
+    fresh = results.provenance
     study = claim.study.model_dump(exclude_none=True)
     shown = replace(stated, study=study, date=fresh.date, versions=fresh.versions | stated.versions)
-    return replace(with_stored_digits(results, claim.content), provenance=shown)
+    return replace(results, provenance=shown)

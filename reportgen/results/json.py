@@ -9,7 +9,11 @@ import tomli_w
 from reportgen.results.provenance import Provenance
 from reportgen.results.tables import Results
 
-RESULTS_NAME, STUDY_NAME, QUALIFICATION_NAME = "results.json", "study.toml", "qualification.json"
+JsonObject = dict[str, Any]  # as `json.loads` gives it
+
+RESULTS_NAME = "results.json"
+STUDY_NAME = "study.toml"
+QUALIFICATION_NAME = "qualification.json"
 MEDIA_TYPES = {RESULTS_NAME: "application/json", STUDY_NAME: "application/toml", QUALIFICATION_NAME: "application/json"}
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -22,7 +26,7 @@ class Carried:
     provenance: Provenance | None = None  # for house templates
 
 
-def results_dict(results: Results) -> dict[str, Any]:
+def results_dict(results: Results) -> JsonObject:
     """The content of results.json, as `json.loads` would give it."""
     return {each.name: _plain(getattr(results, each.name)) for each in fields(results) if each.name != "scatters"}
 
@@ -33,7 +37,7 @@ def results_json(results: Results) -> bytes:
     return _utf8("{\n" + ",\n".join(entries) + "\n}\n")
 
 
-def study_toml(study: dict[str, Any]) -> bytes:
+def study_toml(study: JsonObject) -> bytes:
     """A study, such as `results.provenance.study`, as a study file."""
     return _utf8(tomli_w.dumps(_without_nulls(study)))
 
@@ -42,26 +46,31 @@ def carried_files(results: Results) -> dict[str, bytes]:
     return {RESULTS_NAME: results_json(results), STUDY_NAME: study_toml(results.provenance.study)}
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if value is None or isinstance(value, str | float | int):
         return value
     if isinstance(value, tuple | list):
         return [_plain(each) for each in value]
-    if isinstance(value, dict) or is_dataclass(value):
-        return {key: _plain(each) for key, each in (value if isinstance(value, dict) else vars(value)).items()}
-    return value.tolist()  # a NumPy number or array
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if is_dataclass(value):
+        return _plain(vars(value))
+    return value.tolist()  # type: ignore[attr-defined]  # a NumPy number or array
 
 
-def _table_lines(value: Any) -> str:
+def _table_lines(value: object) -> str:
     if isinstance(value, list) and value:
         return "[\n  " + ",\n  ".join(map(_encode, value)) + "\n]"
     return _encode(value)
 
 
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
-    return [_without_nulls(each) for each in value] if isinstance(value, list | tuple) else value
+def _without_nulls(table: JsonObject) -> JsonObject:
+    def cleaned(value: object) -> object:
+        if isinstance(value, list | tuple):
+            return [cleaned(each) for each in value]
+        return _without_nulls(value) if isinstance(value, dict) else value
+
+    return {key: cleaned(each) for key, each in table.items() if each is not None}
 
 
 def _utf8(text: str) -> bytes:

@@ -7,9 +7,8 @@ import platform
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Any
 
-from reportgen.results.json import results_dict
+from reportgen.results.json import JsonObject, results_dict
 from reportgen.results.provenance import Input, Provenance
 from reportgen.results.tables import Results
 from reportgen.study.schema import Study, base_name
@@ -18,12 +17,12 @@ from reportgen.version import VERSION
 _LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "matplotlib", "pillow", "jinja2", "weasyprint")
 
 
-def sha256_of(value: Any) -> str:
+def sha256_of(value: object) -> str:
     """Of JSON with sorted keys, no spaces and ASCII escapes."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def results_sha256(content: dict[str, Any]) -> str:
+def results_sha256(content: JsonObject) -> str:
     return sha256_of(_without(content, "provenance"))
 
 
@@ -32,7 +31,7 @@ def short_code(hashes: Sequence[str]) -> str:
     return f"{code[:4]}-{code[4:]}"
 
 
-def run_code(content: dict[str, Any]) -> str:
+def run_code(content: JsonObject) -> str:
     """Of the content of a results.json. Neither the house style nor the wording of a finding changes it."""
     stated = content["provenance"]
     inputs = [each["sha256"] for each in stated["inputs"]]
@@ -43,7 +42,7 @@ def run_code(content: dict[str, Any]) -> str:
     return short_code([study, *inputs, results_sha256(content | {"findings": findings})])
 
 
-def _without(table: dict[str, Any], left_out: str) -> dict[str, Any]:
+def _without(table: JsonObject, left_out: str) -> JsonObject:
     return {key: value for key, value in table.items() if key != left_out}
 
 

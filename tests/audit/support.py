@@ -52,8 +52,7 @@ def edit_results(path, change, reseal=True):
     if reseal:
         stated = content["provenance"]
         stated["study_sha256"], stated["results_sha256"] = sha256_of(stated["study"]), results_sha256(content)
-        inputs = [each["sha256"] for each in stated["inputs"]]
-        stated["run_code"] = run_code(stated["study_sha256"], inputs, stated["results_sha256"])
+        stated["run_code"] = run_code(content)
     path.write_text(json.dumps(content), "utf-8")
     return path
 

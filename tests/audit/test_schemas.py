@@ -40,6 +40,6 @@ def test_a_bad_study_is_invalid(change):
     assert not validator("study").is_valid(tomllib.loads(EXAMPLES[0].read_text("utf-8")) | change)
 
 
-@pytest.mark.parametrize("change", [{"format": 2}, {"samples": [{"sample": "x"}]}, {"provenance": None}])
+@pytest.mark.parametrize("change", [{"format": 1}, {"samples": [{"sample": "x"}]}, {"provenance": None}])
 def test_bad_results_are_invalid(original, change):
     assert not validator("results").is_valid(json.loads(results_json(original.results)) | change)

@@ -24,7 +24,7 @@ def test_this_installation_passes_and_the_record_says_so(tmp_path, capsys):
     verdict = f"Passed: all {len(problems.answers())} values agree"
     assert verdict in capsys.readouterr().out
     record, reader = json.loads(data.read_text()), PdfReader(pdf)
-    assert (record["passed"], record["date"]) == (True, "2026-03-09")
+    assert (record["format"], record["passed"], record["date"]) == (1, True, "2026-03-09")
     assert all(problem["checks"] for problem in record["problems"])
     assert reader.attachments["qualification.json"] == [data.read_bytes()]
     text = "".join(page.extract_text() for page in reader.pages)

@@ -1,6 +1,5 @@
 import re
 from base64 import b64encode
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -90,11 +89,32 @@ def test_a_number_changed_in_the_word_file(folder, c_text):
     assert printed(reportgen.verify(folder / "report.docx")) == [("printed text", "0.999", c_text)]
 
 
-def test_a_number_and_a_figure_changed_in_the_pdf(folder, original, short):
-    report = written(folder, ".pdf", original.results, short(original.results, "0.999", "calibration"))
-    number, figure = reportgen.verify(report).differences
-    assert (number.stored, number.recomputed) == ("0.999", formatting.number(original.results.measures[0].estimate))
-    assert (figure.part, figure.what) == ("figures", "Figure\N{NO-BREAK SPACE}1")
+def test_a_number_changed_in_the_pdf(folder, original, short):
+    report = written(folder, ".pdf", original.results, short(original.results, "0.999"))
+    true = formatting.number(original.results.measures[0].estimate)
+    assert printed(reportgen.verify(report)) == [("printed text", "0.999", true)]
+
+
+@pytest.mark.parametrize("style", [{"logo": "logo.png"}, {"css": "house.css"}, {"templates": "house"}])
+@pytest.mark.parametrize("forged", ["0.999", "7"])
+def test_no_house_style_hides_a_number_changed_in_the_pdf(folder, short, style, forged):
+    results = with_house(folder, **style)
+    found = reportgen.verify(written(folder, ".pdf", results, short(results, forged), **style))
+    assert [each.stored for each in found.differences] == [forged]
+
+
+def test_a_digit_added_to_a_number_is_not_taken_for_a_page_number(folder, short):
+    results = with_house(folder, logo="logo.png")
+    forged = formatting.number(results.measures[0].estimate) + "9"
+    found = reportgen.verify(written(folder, ".pdf", results, short(results, forged), logo="logo.png"))
+    assert [each.stored for each in found.differences] == [forged]
+
+
+@pytest.mark.parametrize("style", [{"logo": "logo.png"}, {"css": "house.css"}, {"templates": "house"}])
+def test_a_whole_report_in_a_house_style_is_verified(folder, style):
+    with_house(folder, **style)
+    reportgen.run(folder / "study.toml", jobs=1).save(folder / "house.pdf")
+    assert reportgen.verify(folder / "house.pdf").differences == ()
 
 
 @pytest.mark.parametrize("suffix", [".html", ".docx"])
@@ -108,8 +128,8 @@ def test_a_pdf_that_was_saved_again_is_checked_less_its_look(folder, original, s
     PdfWriter(clone_from=report).write(folder / "again.pdf")
     found = reportgen.verify(folder / "again.pdf")
     assert found.verified
-    assert found.checked[-2:] == ("The printed text, with its numbers.", "The figures (1).")
-    assert [text.split(":")[0] for text in found.unchecked] == ["The look of the pages"]
+    assert found.checked[-1] == "The printed text, with its numbers."
+    assert [text.split(":")[0] for text in found.unchecked] == ["The figures", "The look of the pages"]
 
 
 def test_an_attached_study_that_is_not_the_one_in_the_results(folder, original, short):
@@ -119,8 +139,8 @@ def test_an_attached_study_that_is_not_the_one_in_the_results(folder, original, 
     assert ("study.toml", "Other", "Relapse") in printed(reportgen.verify(report))
 
 
-@pytest.mark.parametrize("suffix", DOCUMENTS)
-def test_a_logo_and_other_page_breaks_leave_text_and_figures_checked(folder, short, suffix):
+@pytest.mark.parametrize("suffix", [".html", ".docx"])
+def test_a_logo_leaves_text_and_figures_checked(folder, short, suffix):
     results = with_house(folder, logo="logo.png")
     report = written(folder, suffix, results, short(results), logo="logo.png", paper="Letter")
     (folder / "logo.png").unlink()
@@ -130,12 +150,13 @@ def test_a_logo_and_other_page_breaks_leave_text_and_figures_checked(folder, sho
     assert "never loaded" in found.unchecked[0]
 
 
-def test_a_style_sheet_that_resizes_everything_leaves_text_and_figures_checked(folder, short):
-    results = with_house(folder, css="house.css")
-    found = reportgen.verify(written(folder, ".pdf", results, short(results), css="house.css"))
+@pytest.mark.parametrize("style", [{"logo": "logo.png"}, {"css": "house.css"}])
+def test_other_page_breaks_leave_the_text_of_a_pdf_checked(folder, short, style):
+    results = with_house(folder, **style)
+    found = reportgen.verify(written(folder, ".pdf", results, short(results), **style))
     assert found.verified
-    assert found.checked[-2:] == ("The printed text, with its numbers.", "The figures (1).")
-    assert "house style (css)" in found.unchecked[0]
+    assert found.checked[-1] == "The rest of the printed text, with its numbers."
+    assert "added text, such as the heads and feet of pages" in found.unchecked[0]
 
 
 def test_a_template_excuses_its_own_text_but_not_a_changed_number(folder, short):
@@ -144,14 +165,4 @@ def test_a_template_excuses_its_own_text_but_not_a_changed_number(folder, short)
     (folder / "house" / "report.html").write_text("{{ 1 / 0 }}")
     found = reportgen.verify(report)
     assert [each.stored for each in found.differences] == ["0.999"]
-    assert 'the report has "Form 17"' in found.unchecked[1]
-
-
-def test_pages_of_another_release_are_listed_as_not_checked(folder, original, short):
-    stated = original.results.provenance
-    older = replace(original.results, provenance=replace(stated, versions=stated.versions | {"reportgen": "0.0.1"}))
-    found = reportgen.verify(written(folder, ".html", older, short(older, "0.999", "calibration")))
-    assert found.verified
-    assert repr(found).endswith("Verified, apart from what was not checked.")
-    assert any('the report has "0.999"' in text for text in found.unchecked)
-    assert any(text.startswith("Figure\N{NO-BREAK SPACE}1: not as drawn here") for text in found.unchecked)
+    assert any('the report has "Form 17"' in text for text in found.unchecked)

@@ -2,13 +2,16 @@ import hashlib
 import json
 
 import pytest
-from audit.support import command, edit_results, external_c
+from audit.support import STUDY, command, edit_results, external_c
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reportgen
 from reportgen.audit.compare import Comparison, agree, with_stored_digits
+from reportgen.audit.releases import Release
+from reportgen.prose.findings import sentence_key
 from reportgen.results.json import results_dict
+from reportgen.version import VERSION
 
 
 def places(found):
@@ -46,7 +49,7 @@ def test_a_changed_number_is_named_with_both_values(folder, original, reseal):
     true = original.results.measure("model", "Later", "c").estimate
     report = edit_results(folder / "report.json", lambda it: external_c(it).update(estimate=true * 1.00001), reseal)
     *seals, number = reportgen.verify(report).differences
-    assert [each.what for each in seals] == ([] if reseal else ["SHA-256 of the stored results"])
+    assert [each.what for each in seals] == ([] if reseal else ["SHA-256 of the stored results", "run code"])
     assert vars(number) == {
         "part": "measures",
         "what": "model model, sample Later, name c, estimate",
@@ -71,7 +74,7 @@ def test_rounding_and_other_library_versions_are_only_noted(folder):
     [
         (lambda it: it.update(run_code="0000-0000"), "run code"),
         (lambda it: it.update(seed=7), "seed"),
-        (lambda it: it["study"].update(title="Another"), "SHA-256 of the stored study"),
+        (lambda it: it["study"]["style"].update(paper="Letter"), "SHA-256 of the stored study"),
     ],
 )
 def test_a_broken_seal_is_named(folder, change, what):
@@ -116,30 +119,81 @@ def test_a_stored_model_and_two_files_of_one_name(folder):
 
 @pytest.fixture
 def compared(original):
-    def compare(change, same_release):
+    def compare(change, version):
         computed = results_dict(original.results)
         stored = json.loads(json.dumps(computed))
         change(stored)
-        return Comparison(same_release).of(stored, computed)
+        return Comparison(Release(version).scope(has_house_templates=False)).of(stored, computed)
 
     return compare
 
 
-def as_another_release(content):
-    del content["benefits"]
+def all_differences(comparison):
+    return [*comparison.malformed, *(each.discrepancy for each in comparison.changes)]
+
+
+def as_a_later_release(content):
     content["novelties"] = [{"value": 1}]
     for row in content["samples"]:
-        del row["subjects"]
+        row["novelty"] = 1
     for row in content["definitions"]:
         row["meaning"] = "In other words."
 
 
-def test_another_release_may_have_other_tables_fields_and_words(compared):
-    other = compared(as_another_release, same_release=False)
-    assert other.discrepancies == []
-    assert sorted(other.skipped) == ["benefits", "novelties", "samples.subjects"]
-    same = compared(as_another_release, same_release=True)
-    assert {each.part for each in same.discrepancies} == {"benefits", "novelties", "samples", "definitions"}
+def test_only_a_later_release_may_have_more_tables_and_fields(compared):
+    later = compared(as_a_later_release, "99.0.0")
+    assert all_differences(later) == []
+    assert sorted(later.skipped) == ["novelties", "samples.novelty"]
+    for version, parts in [(VERSION, {"novelties", "samples", "definitions"}), ("0.1.0", {"novelties", "samples"})]:
+        assert {each.part for each in all_differences(compared(as_a_later_release, version))} == parts
+
+
+def test_an_earlier_release_may_lack_only_what_it_never_wrote(compared):
+    def change(content):
+        del content["pooled"], content["benefits"]
+        for row in content["measures"]:
+            del row["horizon"], row["se"]
+
+    found = all_differences(compared(change, "0.1.0"))
+    assert [(each.part, each.what) for each in found] == [("measures", "field se"), ("benefits", "the whole table")]
+
+
+@pytest.mark.parametrize(("version", "what"), [("0.1.0", "format"), ("0.0.1", "release"), ("", "release")])
+def test_a_release_that_could_not_have_written_the_report(folder, version, what):
+    report = edit_results(folder / "report.json", lambda it: it["provenance"]["versions"].update(reportgen=version))
+    assert places(reportgen.verify(report)) == [("provenance", what)]
+
+
+@pytest.fixture
+def reworded(folder):
+    """A report whose house rewords every finding that it has."""
+    keys = {sentence_key(each) for each in reportgen.run(folder / "study.toml", jobs=1).results.findings}
+    (folder / "house" / "prose").mkdir(parents=True)
+    (folder / "house" / "prose" / "ours.toml").write_text("".join(f'{key} = "Our words."\n' for key in keys))
+    (folder / "study.toml").write_text(STUDY + '[style]\ntemplates = "house"')
+    report = reportgen.run(folder / "study.toml", jobs=1)
+    report.save(folder / "reworded.json")
+    return report
+
+
+def test_rewording_changes_no_run_code_and_is_not_checked(folder, original, reworded):
+    assert {each.text for each in reworded.results.findings} == {"Our words."}
+    assert reworded.results.provenance.run_code == original.results.provenance.run_code
+    (folder / "house" / "prose" / "ours.toml").write_text("never read")
+    found = reportgen.verify(folder / "reworded.json")
+    assert found.verified
+    assert [text.split(",")[0] for text in found.unchecked] == ["The sentences of the findings"]
+
+
+@pytest.mark.parametrize("change", [{"values": {"rows": 1}}, {"severity": "none"}, {"code": "other"}])
+def test_reworded_findings_are_compared_by_code_and_values(folder, reworded, change):
+    report = edit_results(folder / "reworded.json", lambda it: it["findings"][0].update(change))
+    assert {each.part for each in reportgen.verify(report).differences} == {"findings"}
+
+
+def test_without_house_templates_a_finding_may_not_be_reworded(folder):
+    report = edit_results(folder / "report.json", lambda it: it["findings"][0].update(text="All is well."))
+    assert [each.stored for each in reportgen.verify(report).differences] == ["All is well."]
 
 
 @pytest.mark.parametrize(
@@ -155,7 +209,7 @@ def test_another_release_may_have_other_tables_fields_and_words(compared):
     ],
 )
 def test_no_release_excuses_a_missing_or_extra_row(compared, change, what):
-    found = compared(change, same_release=False).discrepancies
+    found = all_differences(compared(change, "0.1.0"))
     assert [(each.part, each.what) for each in found] == [("measures", what)]
 
 
@@ -169,8 +223,7 @@ def test_the_floor_spares_a_zero_but_not_a_small_p_value_or_coefficient():
             }
             for zero, p, b in (stored, computed)
         )
-        rest = {name: [] for name in ("differences", "criteria", "samples", "models", "findings", "curves")}
-        return [each.part for each in Comparison(True).of(one | rest, other | rest).discrepancies]
+        return [each.table for each in Comparison().of(one, other).changes]
 
     assert parts((3e-16, 1e-20, 1e-12), (-2e-15, 1e-30, 2e-12)) == ["coefficients", "tests"]
 
@@ -187,7 +240,8 @@ def test_pages_are_written_with_stored_digits_only_where_they_agree(original):
     stored = results_dict(original.results)
     row, true = external_c(stored), original.results.measure("model", "Later", "c")
     row.update(estimate=true.estimate * (1 + 1e-9), lower=0.1)
-    shown = with_stored_digits(original.results, stored).measure("model", "Later", "c")
+    comparison = Comparison().of(stored, results_dict(original.results))
+    shown = with_stored_digits(original.results, comparison).measure("model", "Later", "c")
     assert (shown.estimate, shown.lower) == (row["estimate"], true.lower)
 
 
@@ -202,5 +256,5 @@ JSON = st.recursive(
 @given(value=JSON, name=st.sampled_from(["model", "sample", "at", "estimate"]))
 def test_any_other_value_in_a_row_is_a_difference(value, name):
     row = {"model": "core", "sample": "Later", "at": 0.3141, "estimate": 0.7182}
-    found = Comparison(True).of({"measures": [row | {name: value}]}, {"measures": [row]}).discrepancies
+    found = all_differences(Comparison().of({"measures": [row | {name: value}]}, {"measures": [row]}))
     assert any(each.part == "measures" and str(each) for each in found)

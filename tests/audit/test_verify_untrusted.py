@@ -8,7 +8,7 @@ from audit.support import command, edit_results, edit_word, external_c
 
 import reportgen
 from reportgen import InputError
-from reportgen.report.writers.attachments import LARGEST
+from reportgen.report.writers.file_format import LARGEST
 
 
 def refused(report, words, **options):
@@ -42,7 +42,7 @@ def test_an_estimator_is_never_loaded_whatever_the_mark_says(folder):
 
 
 def test_a_newer_format_is_refused(folder):
-    refused(edit_results(folder / "report.json", lambda it: it.update(format=2)), "newer format")
+    refused(edit_results(folder / "report.json", lambda it: it.update(format=3)), "newer format")
 
 
 def test_a_study_cannot_name_a_cluster(folder):
@@ -125,6 +125,12 @@ def test_json_that_readers_could_take_differently(folder, opening):
 @pytest.mark.parametrize("change", [{"date": "0001-01-01"}, {"date": "soon"}, {"versions": []}, {"inputs": []}])
 def test_a_malformed_provenance(folder, change):
     refused(edit_results(folder / "report.json", lambda it: it["provenance"].update(change)), "ask its author")
+
+
+@pytest.mark.parametrize("findings", [None, 3, "text", [1], [[]], {"code": 1}])
+def test_findings_that_cannot_be_hashed(folder, findings):
+    report = edit_results(folder / "report.json", lambda it: it.update(findings=findings), reseal=False)
+    refused(report, "does not hold results")
 
 
 def test_oversized_results(folder, monkeypatch):

@@ -59,7 +59,7 @@ def test_a_study_of_a_stored_model_finds_its_old_performance(released, study, ou
             for row in stored["measures"]
             if (row["model"], row["sample"], row["name"], row["group"]) == (model, "Later", headline, None)
         ]
-        [now] = report.measures.query("name == @headline and sample == 'validation'")["estimate"]
+        [now] = report.measures.query("model == 'model' and name == @headline")["estimate"]
         assert now == pytest.approx(then, rel=1e-9), model
 
 

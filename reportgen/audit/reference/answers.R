@@ -111,8 +111,9 @@ optimism <- apply(matrix(floor(uniform * n) + 1, n), 2, function(rows) {
 measure(from("glm, same resamples"), c("c", "calibration_slope", "brier"), scores(fit, cleveland) - rowMeans(optimism),
         tolerance = 5e-5)
 
+# Switzerland has under 10 subjects without the disease, which would rule out random effects.
 problem <- "pooling"; sample <- "leave_one_cluster_out"
-centres <- do.call(rbind, lapply(c("cleveland", "hungary", "long_beach", "switzerland"), cohort))
+centres <- do.call(rbind, lapply(c("cleveland", "hungary", "long_beach"), cohort))
 parts <- split(data.frame(y = centres$y, lp = held_out(centres, centres$centre)), centres$centre)
 area <- sapply(parts, function(part) c_of(part$y, part$lp))
 error <- sapply(parts, function(part) sqrt(var(curve_of(part$y, part$lp))))

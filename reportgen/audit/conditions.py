@@ -1,0 +1,163 @@
+"""The words in which the table of corrections says when each applies, and to which rows."""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+
+from reportgen.audit.compare import Change, is_number
+from reportgen.audit.explaining import Condition, Recomputation, RowTest
+from reportgen.audit.outcomes import ABSENT
+from reportgen.findings.data import events_per_parameter
+from reportgen.findings.evidence import FEWEST_FOR_BOOTSTRAP
+from reportgen.results.analyses import CensoringCheck
+from reportgen.results.judgements import Finding
+from reportgen.results.models import ModelSummary
+from reportgen.results.performance import Group, Heterogeneity
+from reportgen.study.validation_methods import APPARENT, DEVELOPMENT, POOLED, method_of
+
+_SLIGHT = 1e-3  # relative
+_TIED = 1e-9
+
+
+def noted(*cases: str) -> Condition:
+    """Reading a file gave one of these findings."""
+    return lambda run: any(each.values.get("case") in cases for each in run.results.rows(Finding, code="file_read"))
+
+
+def reads(suffix: str) -> Condition:
+    return lambda run: any(each.name.lower().endswith(suffix) for each in run.results.provenance.inputs)
+
+
+def named(*names: str) -> RowTest:
+    """Rows about these measures, tests or curves."""
+    return lambda run, change: (change.text("measure") or change.text("name")) in names
+
+
+def in_samples(*samples: str) -> RowTest:
+    return lambda run, change: change.text("sample") in samples
+
+
+def of_model(test: Callable[[ModelSummary], bool]) -> RowTest:
+    return lambda run, change: any(map(test, run.models_in(change)))
+
+
+def by_method(*methods: str) -> RowTest:
+    return of_model(lambda model: model.method in methods)
+
+
+def unless(test: RowTest) -> RowTest:
+    return lambda run, change: not test(run, change)
+
+
+def either(*tests: RowTest) -> RowTest:
+    return lambda run, change: any(test(run, change) for test in tests)
+
+
+def is_new(run: Recomputation, change: Change) -> bool:
+    """The report lacks it, so no stored number is at stake."""
+    return change.stored is ABSENT
+
+
+def is_withdrawn(run: Recomputation, change: Change) -> bool:
+    """This release gives no value there."""
+    return change.recomputed is None or change.recomputed is ABSENT
+
+
+def is_slight(run: Recomputation, change: Change) -> bool:
+    stored = change.stored
+    recomputed = change.recomputed
+    if not (is_number(stored) and is_number(recomputed)):
+        return False
+    return math.isclose(stored, recomputed, rel_tol=_SLIGHT, abs_tol=_SLIGHT**2)
+
+
+def from_refits(run: Recomputation, change: Change) -> bool:
+    sample = change.text("sample")
+    return sample not in ("", APPARENT, DEVELOPMENT) and method_of(sample).internal
+
+
+def of_derived_model(run: Recomputation, change: Change) -> bool:
+    return "/" in change.text("name" if change.table == "models" else "model")
+
+
+def of_altered_model(run: Recomputation, change: Change) -> bool:
+    return any(model.name in run.altered_models for model in run.models_in(change))
+
+
+def is_pooled(run: Recomputation, change: Change) -> bool:
+    return change.text("group") == POOLED
+
+
+def is_headline(run: Recomputation, change: Change) -> bool:
+    name = change.text("measure") or change.text("name")
+    return change.field == "estimate" and name in run.results.outcome.headline
+
+
+def has_tied_leaves(model: ModelSummary) -> bool:
+    values = sorted(value for _, _, value in model.rules)
+    return any(math.isclose(*pair, rel_tol=_TIED) for pair in pairwise(values))
+
+
+def has_few_events(run: Recomputation, change: Change) -> bool:
+    fitted = (model for model in run.models_in(change) if not model.fixed)
+    return any(events_per_parameter(run.results, model) < FEWEST_FOR_BOOTSTRAP for model in fitted)
+
+
+def at_the_horizon(run: Recomputation, change: Change) -> bool:
+    return any(map(_is_column_or_tree, run.models_in(change)))
+
+
+def _is_column_or_tree(model: ModelSummary) -> bool:
+    predictor = model.predictor or {}
+    while predictor.get("kind") == "recalibrated":
+        predictor = predictor["base"]
+    return predictor.get("kind") in ("column", "tree")
+
+
+def imputes(model: ModelSummary) -> bool:
+    return bool(model.predictor and model.predictor.get("imputer"))
+
+
+def in_weighted_sample(run: Recomputation, change: Change) -> bool:
+    sample = change.text("sample") or DEVELOPMENT
+    data = DEVELOPMENT if method_of(sample).internal else sample
+    return bool(run.results.rows(CensoringCheck, sample=data, weighted=True))
+
+
+def any_sample_is_weighted(run: Recomputation) -> bool:
+    return bool(run.results.rows(CensoringCheck, weighted=True))
+
+
+def pooled_over_all_rows(run: Recomputation, change: Change) -> bool:
+    return bool(run.results.rows(Heterogeneity, sample=change.text("sample"), method="all_rows"))
+
+
+def of_small_group(run: Recomputation, change: Change) -> bool:
+    """A subgroup that is withheld, or a cluster that has no row where some clusters are unnamed."""
+    sample = change.text("sample")
+    group = change.text("group")
+    if sizes := run.results.rows(Group, sample=sample, group=group):
+        return sizes[0].withheld
+    has_unnamed = any(each.unnamed for each in run.results.rows(Heterogeneity, sample=sample))
+    return has_unnamed and group.startswith(f"{run.results.study.data.cluster}=")
+
+
+def beside_small_subgroup(run: Recomputation, change: Change) -> bool:
+    """A comparison of the levels of a column in which one is withheld."""
+    withheld = run.results.rows(Group, sample=change.text("sample"), withheld=True)
+    return any(change.text("group").startswith((f"{each.column}=", f"{each.column}:")) for each in withheld)
+
+
+def was_out_of_range(run: Recomputation, change: Change) -> bool:
+    """The stored value lies beyond the new one, and the new one is at an end of a range or at the estimate."""
+    stored = change.stored
+    recomputed = change.recomputed
+    if not (is_number(stored) and is_number(recomputed)):
+        return False
+    cutoff = change.row.get("at")
+    lowest_benefit = -cutoff / (1 - cutoff) if is_number(cutoff) else 0
+    if recomputed == change.row.get("estimate") and change.field != "estimate":
+        return True
+    if stored < recomputed:
+        return any(math.isclose(recomputed, end) for end in (0, -1, -2, lowest_benefit, lowest_benefit - 1))
+    return any(math.isclose(recomputed, end) for end in (0, 1, 2, 1 - lowest_benefit))

@@ -1,0 +1,77 @@
+"""Check what a report of another release prints. Its sentences cannot be written again, but most rows of tables can."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.audit.claim import Claim
+from reportgen.audit.outcomes import CheckOutcome, Discrepancy, Passed, Unchecked
+from reportgen.audit.passages import NUMBER
+from reportgen.report.document import Cell, Document, Number
+from reportgen.report.sections import build_document
+from reportgen.report.writers.table_layout import Row, set_table
+from reportgen.results.tables import Results
+
+
+@dataclass(frozen=True)
+class _TableRow:
+    label: str  # its first cell
+    rest: str
+
+    def likes(self, text: str) -> set[str]:
+        """What follows this label in a text, wherever that reads as this row does but for its numbers."""
+        shape = NUMBER.pattern.join(map(re.escape, NUMBER.split(self.rest)))
+        return set(re.findall(rf"(?:^|\n){_spaced(re.escape(self.label))}\s({_spaced(shape)})(?=\n|$)", text))
+
+
+def check_other_pages(claim: Claim, results: Results) -> Iterator[CheckOutcome]:
+    """`results` hold the stored value wherever a correction explains a difference."""
+    text = "\n".join(filter(None, (" ".join(line.split()) for line in claim.printed().lines)))
+    rows = list(dict.fromkeys(_rows(build_document(results))))
+    numbers_by_label: dict[str, set[str]] = {}
+    for row in rows:
+        numbers_by_label.setdefault(row.label, set()).update(NUMBER.findall(row.rest))
+    found = 0
+    wrong = {}
+    for row in rows:
+        likes = {" ".join(each.split()) for each in row.likes(text)}
+        if row.rest in likes:
+            found += 1
+        for like in likes:
+            if _alters(like, row.rest, numbers_by_label[row.label]):
+                wrong[row.label, like] = Discrepancy("printed text", f'the row "{row.label}"', like, row.rest)
+    yield from wrong.values()
+    if found and not wrong:
+        yield Passed(f"{found:,} rows of the printed tables, with the report's results.")
+    yield Unchecked(
+        f"All other printed numbers, in sentences, figures and rows that release {claim.release.version} sets "
+        "otherwise. Take them from the attached results, or verify with that release."
+    )
+
+
+def _rows(document: Document) -> Iterator[_TableRow]:
+    for table in document.tables:
+        for part in set_table(table, document.plain):
+            for row in part.rows:
+                if isinstance(row, Row) and any(isinstance(cell, Number) for cell in row.cells):
+                    label, *rest = (_cell_text(document, cell) for cell in row.cells)
+                    yield _TableRow(" ".join(label.split()), " ".join(" ".join(rest).split()))
+
+
+def _cell_text(document: Document, cell: Cell) -> str:
+    if not isinstance(cell, Number):
+        return document.plain(cell)
+    return f"{cell.value} ({cell.interval})" if cell.interval else cell.value
+
+
+def _spaced(pattern: str) -> str:
+    """A cell may wrap at any space."""
+    return pattern.replace("\\ ", r"\s")
+
+
+def _alters(printed: str, expected: str, known: set[str]) -> bool:
+    """Whether it is this row with a number that the results give nowhere under its label, and not some other row."""
+    pairs = list(zip(NUMBER.findall(printed), NUMBER.findall(expected), strict=False))
+    unlike = [theirs for theirs, ours in pairs if theirs != ours]
+    is_this_row = 2 * len(unlike) <= len(pairs) + 1
+    return is_this_row and not known.issuperset(unlike)
