@@ -1,8 +1,8 @@
 """The words in which the table of corrections says when each applies, and to which rows."""
 
 import math
+import re
 from collections.abc import Callable
-from itertools import pairwise
 
 from reportgen.audit.compare import Change, is_number
 from reportgen.audit.explaining import Condition, Recomputation, RowTest
@@ -16,7 +16,7 @@ from reportgen.results.performance import Group, Heterogeneity
 from reportgen.study.validation_methods import APPARENT, DEVELOPMENT, POOLED, method_of
 
 _SLIGHT = 1e-3  # relative
-_TIED = 1e-9
+_CALCULATION = re.compile(r"[=<>%(]")  # in a formula
 
 
 def noted(*cases: str) -> Condition:
@@ -88,16 +88,6 @@ def is_pooled(run: Recomputation, change: Change) -> bool:
     return change.text("group") == POOLED
 
 
-def is_headline(run: Recomputation, change: Change) -> bool:
-    name = change.text("measure") or change.text("name")
-    return change.field == "estimate" and name in run.results.outcome.headline
-
-
-def has_tied_leaves(model: ModelSummary) -> bool:
-    values = sorted(value for _, _, value in model.rules)
-    return any(math.isclose(*pair, rel_tol=_TIED) for pair in pairwise(values))
-
-
 def has_few_events(run: Recomputation, change: Change) -> bool:
     fitted = (model for model in run.models_in(change) if not model.fixed)
     return any(events_per_parameter(run.results, model) < FEWEST_FOR_BOOTSTRAP for model in fitted)
@@ -112,6 +102,17 @@ def _is_column_or_tree(model: ModelSummary) -> bool:
     while predictor.get("kind") == "recalibrated":
         predictor = predictor["base"]
     return predictor.get("kind") in ("column", "tree")
+
+
+def computes_with_codes(model: ModelSummary) -> bool:
+    """It reads a labelled column, and as more than a plain factor."""
+    predictor = model.predictor or {}
+    in_formula = predictor.get("design", {}).get("codes") and _CALCULATION.search(model.source)
+    return bool(predictor.get("codes") or in_formula)
+
+
+def is_equation_of_risk(model: ModelSummary) -> bool:
+    return bool(model.predictor and model.predictor.get("risk"))
 
 
 def imputes(model: ModelSummary) -> bool:

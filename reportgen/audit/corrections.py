@@ -144,20 +144,20 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
-        sentence="A tree keeps a perfect split, its ties no longer hang on the last bit, and its intervals are new.",
+        sentence="A tree keeps a perfect split, has thresholds and leaves at full precision, and has new intervals.",
+        reaches=[Reach(OF_A_MODEL, where=[by_method("tree")])],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="An equation that is already a risk goes through no link.",
+        reaches=[Reach(OF_A_MODEL, where=[of_model(rows.is_equation_of_risk)])],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="A labelled column keeps its codes, so a comparison with a number picks the level of that code.",
         reaches=[
-            Reach(
-                OF_A_MODEL,
-                where=[
-                    by_method("tree"),
-                    either(
-                        rows.from_refits,
-                        rows.of_altered_model,
-                        of_model(rows.has_tied_leaves),
-                        unless(rows.is_headline),
-                    ),
-                ],
-            )
+            Reach(OF_A_MODEL, where=[of_model(rows.computes_with_codes)]),
+            Reach(["models"], ["predictor"], [rows.is_new, lambda run, change: change.what.endswith(".codes")]),
         ],
     ),
     Correction(

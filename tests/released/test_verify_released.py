@@ -51,7 +51,7 @@ def test_explained_differences_stand_apart_with_both_values(released, capsys):
         (
             "binary",
             [
-                *(("measures", "estimate", {"model": x, "sample": "Later", "name": "c"}) for x in ("ridge", "tree")),
+                ("measures", "estimate", {"model": "ridge", "sample": "Later", "name": "c"}),
                 ("measures", "lower", {"model": "logistic", "sample": "Later", "name": "c"}),
                 ("measures", "estimate", {"model": "logistic", "sample": "bootstrap", "name": "ici"}),
                 ("coefficients", "estimate", {"model": "firth"}),

@@ -191,12 +191,22 @@ def _split(columns: list[SetColumn], line: float) -> list[list[int]]:
 
 def _share_out(columns: list[SetColumn], line: float) -> tuple[SetColumn, ...]:
     """Give each column what it needs, and the spare room first to those whose text would wrap."""
+    if not _fit(columns, line):
+        columns = _with_narrower_text(columns, line)
     spare = max(0.0, line - sum(each.least for each in columns))
     wanted = sum(each.most - each.least for each in columns)
     granted = min(1.0, spare / wanted) if wanted else 0.0
     rest = max(0.0, spare - wanted) / len(columns)
     widths = [each.least + granted * (each.most - each.least) + rest for each in columns]
     return tuple(replace(each, share=size / sum(widths)) for each, size in zip(columns, widths, strict=True))
+
+
+def _with_narrower_text(columns: list[SetColumn], line: float) -> list[SetColumn]:
+    """Words can break and numbers cannot, so text gives up to half of its room first."""
+    text = sum(each.least for each in columns if not each.numbers)
+    numbers = sum(each.least for each in columns if each.numbers)
+    kept = max(0.5, (line - numbers) / text) if text else 1.0
+    return [each if each.numbers else replace(each, least=each.least * kept) for each in columns]
 
 
 def _pick(row: Row | RowGroup, places: list[int]) -> Row | RowGroup:

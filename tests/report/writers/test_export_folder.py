@@ -17,7 +17,7 @@ TICK = 0.02  # seconds, longer than a step of the file system's clock
 
 
 def package(names, content):
-    files = dict.fromkeys([*names, "captions.txt"], content)
+    files = dict.fromkeys([*names, "results.txt", "captions.txt"], content)
     return files | {RECORD_NAME: record_of(files)}
 
 
@@ -30,7 +30,7 @@ def export(folder, names, content, inputs=()):
 def export_without_record(folder):
     """As release 0.1.0 did: all are written, and then moved into place."""
     folder.mkdir(exist_ok=True)
-    names = [*FIRST, "captions.txt"]
+    names = [*FIRST, "results.txt", "captions.txt"]
     for name in names:
         (folder / f".{name}").write_bytes(b"old")
     time.sleep(TICK)

@@ -6,9 +6,9 @@ from reportgen.report.document import Document, Number, RowGroup, Table
 from reportgen.report.writers.export.latex_text import DEFINITIONS, escape
 from reportgen.report.writers.table_layout import Part, Row, SetColumn, set_table, split_at_point
 
-# Computer Modern's digits are 0.53 em wide in small type. Its signs and spaces are wider than the layout's estimates.
-_DIGIT = 0.61  # em
-_ARTICLE_LINE = 345 / 8  # em: 345 points of \footnotesize
+# Computer Modern's digits are half an em wide. Its signs and spaces are wider than the layout's estimates.
+_DIGIT = 0.575  # em
+_ARTICLE_LINE = 345 / 8.5  # em: 345 points, in \footnotesize
 _NEEDS = r"% Needs \usepackage{array,booktabs,longtable}"
 _ALIGNMENTS = {"left": r"\raggedright", "centre": r"\centering", "right": r"\raggedleft", "decimal": r"\centering"}
 
