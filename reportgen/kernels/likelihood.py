@@ -22,6 +22,7 @@ class Likelihood(ABC, Generic[Observed]):
     has_intercept: ClassVar[bool] = True
     quadratic: ClassVar[bool] = False  # one Newton step is exact, and the variance is a further parameter
     always_finite: ClassVar[bool] = False  # it cannot run off to infinity, however slowly it converges
+    overshoots: ClassVar[bool] = False  # its objective curves more than its information says, so Newton steps can swing
     genuine: ClassVar[bool] = True  # false for estimating equations, which need sandwich variances and Wald tests
 
     @abstractmethod
@@ -103,6 +104,7 @@ class Firth(Binomial):
     """The binomial likelihood with Jeffreys' prior (Firth, Biometrika 1993)."""
 
     always_finite = True
+    overshoots = True
 
     def objective(self, eta: Array, design: Array) -> Array:
         return self.log_likelihood(eta) + np.linalg.slogdet(self._regular(eta, design))[1] / 2

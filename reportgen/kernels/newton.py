@@ -88,15 +88,24 @@ def restrict(matrices: Array, free: Array) -> Array:
 def maximise(problem: Problem, start: Array | None = None, tolerance: float = RESAMPLED) -> Solution:
     """Quick steps from `start` [B or 1, p]; members that these do not settle start again with safeguards."""
     if start is None:
-        return _with_line_search(problem, tolerance)
+        return _from_zero(problem, tolerance, len(problem))
     if problem.free is not None:
         start = start * problem.free
     solution = _quasi_newton(problem, start, tolerance)
     again = np.flatnonzero(~solution.exists)
     if len(again):
-        careful = _with_line_search(problem.subset(again), tolerance, len(again))
+        careful = _from_zero(problem.subset(again), tolerance, len(again))
         solution.beta[again] = careful.beta
         solution.exists[again] = careful.exists
+    return solution
+
+
+def _from_zero(problem: Problem, tolerance: float, batch: int) -> Solution:
+    solution = _with_line_search(problem, tolerance, batch)
+    if problem.likelihood.overshoots and len(swinging := np.flatnonzero(~solution.exists)):
+        settled = _quasi_newton(problem.subset(swinging), solution.beta[swinging], tolerance)
+        solution.beta[swinging] = settled.beta
+        solution.exists[swinging] = settled.exists
     return solution
 
 
@@ -143,13 +152,12 @@ def _bfgs(inverse: Array, step: Array, change: Array) -> Array:
     return inverse + half + half.swapaxes(1, 2)
 
 
-def _with_line_search(problem: Problem, tolerance: float, batch: int | None = None) -> Solution:
+def _with_line_search(problem: Problem, tolerance: float, batch: int) -> Solution:
     """Full Newton steps from zero.
 
     Near a maximum the decrement falls quadratically. Under separation or a monotone likelihood it only falls by a
     constant factor a step, however small it is.
     """
-    batch = batch or len(problem)
     result = np.zeros((batch, problem.design.shape[1]))
     exists = np.zeros(batch, bool)
     place = np.arange(batch)  # in the batch, of the members that are still searching

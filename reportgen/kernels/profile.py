@@ -12,7 +12,8 @@ from reportgen.kernels.arrays import Array, sum_by
 from reportgen.kernels.inference import Inference
 from reportgen.kernels.newton import RESAMPLED, Problem, maximise
 
-_MOST_STEPS = 60
+_MOST_STEPS = 200
+_SKEWED = 1.5  # a limit this many times as far out as Wald's marks a likelihood that is far from normal
 _CLOSE = 1e-4  # in the root of the likelihood ratio; the Newton step from there is still taken
 
 
@@ -61,29 +62,41 @@ class Profile:
         slope = self._turned.gradient(beta, self._turned.eta(beta))[0, 0]
         return _Point(move + correction[0], np.maximum(ratio, 0), slope)
 
+    def _on_highest_peak(self, point: _Point, move: Array) -> _Point:
+        """Under separation the other coefficients can have several peaks. Try them as they were, and scaled up too."""
+        alone = move * (np.arange(len(move)) == 0)
+        scaled = self._beta * move[0] / self._beta[0]
+        starts = [alone, scaled] if np.isfinite(scaled).all() else [alone]
+        points = [point, *map(self._best_from, starts)]
+        return min(points, key=lambda each: np.nan_to_num(each.ratio, nan=np.inf))
+
     def ratio_at_zero(self) -> float:
         """The likelihood-ratio statistic for the combination being 0."""
         starts = [self._one_error * -self._beta[0] / self._one_error[0], -self._beta]
         heights = self._turned.objective(self._beta + np.array(starts))
-        return self._best_from(starts[np.nanargmax(heights)]).ratio
+        return self._best_from(starts[int(heights[1] > heights[0])]).ratio
 
     def limit(self, root: float) -> float:
         """The value at which the likelihood ratio is `root` squared: below the estimate for a negative `root`."""
         direction = self._one_error * np.sign(root)
         distance = abs(root)  # in standard errors
-        inside, outside = 0.0, np.inf
+        inside = 0.0
+        outside = np.inf
         for _ in range(_MOST_STEPS):
             point = self._best_from(direction * distance)
+            if distance > _SKEWED * abs(root):
+                point = self._on_highest_peak(point, direction * distance)
             shortfall = abs(root) - np.sqrt(point.ratio)
             newton = distance - shortfall * np.sqrt(point.ratio) / (point.slope * direction[0])
             if abs(shortfall) < _CLOSE:
                 return (self._beta[0] + direction[0] * newton) * np.linalg.norm(self.contrast)
             if shortfall > 0:
                 inside = distance
+                direction = point.move / distance
             else:
                 outside = distance
-            if np.isfinite(point.ratio):
-                direction = point.move / distance
+            if outside - inside < _CLOSE * inside:
+                outside = np.inf  # what looked like the far side was a failed fit, or a lesser peak
             farthest = min(outside, 3 * distance)
             distance = newton if inside < newton < farthest else (inside + farthest) / 2
         return np.nan
