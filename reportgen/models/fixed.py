@@ -86,6 +86,7 @@ class Equation:
     baseline_survival: float | None
     frames: Sequence[pd.DataFrame]  # of all samples
     codes: Sequence[Codes] = ()  # of all samples
+    needs_baseline: bool = False  # a linear predictor alone gives no risk for this outcome
 
     @cached
     def expression(self) -> Expression:
@@ -106,6 +107,11 @@ class Equation:
         form = settled.form_in(self.frames[-1], {}, "the data")  # only the first sample may lack its columns
         if form:
             self._refuse_second_baseline()
+        elif self.needs_baseline and self.baseline_survival is None:
+            raise InputError(
+                f"The equation {excerpt(self.text)} is a linear predictor, which alone gives no risk at the horizon: "
+                f"add {setting('baseline_survival')}."
+            )
         return replace(settled, form=form)
 
     def _codes_of(self, column: str) -> ColumnCodes:
