@@ -20,6 +20,7 @@ def test_many_samples_are_pooled_on_page_one_and_in_their_section():
     assert "pooled over 7 external samples" in prose("many_samples")
     assert "external samples was pooled by random-effects" in prose("many_samples", "methods")
     assert "pooled-performance" not in document("survival").labels
+    assert "too little about a new one" in prose("crowded", "external")
 
 
 def test_a_small_subgroup_has_its_rows_but_no_measures_and_no_line():

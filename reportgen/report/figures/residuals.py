@@ -61,9 +61,22 @@ def _errors(axes: Axes, view: View, sample: str) -> None:
 
 
 def _arrows(axes: Axes, x: Values, start: Values, end: Values) -> None:
-    scale = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "width": 0.009}
-    head = {"headwidth": 4.5, "headlength": 5.5, "headaxislength": 5}
-    axes.quiver(x, start, np.zeros(len(x)), end - start, color=style.INK, rasterized=True, **scale, **head)
+    axes.quiver(
+        x,
+        start,
+        np.zeros(len(x)),
+        end - start,
+        color=style.INK,
+        rasterized=True,
+        angles="xy",
+        scale_units="xy",
+        scale=1,
+        units="inches",
+        width=0.009,
+        headwidth=4.5,
+        headlength=5.5,
+        headaxislength=5,
+    )
     axes.plot(x, start, "o", color=style.INK, markersize=1.6, rasterized=True)
 
 

@@ -19,18 +19,18 @@ def characteristics_table(prose: Prose) -> Table:
     """There is room for the mean beside one sample, and for their differences beside two."""
     results = prose.results
     samples = [each.sample for each in results.samples]
-    rows = [(prose.plain(key), *cells) for key, cells in _counts(results)]
-    described = [row for column in _described(results) for row in _column_rows(prose, column)]
+    rows: list[TableRow] = [(prose.plain(key), *cells) for key, cells in _counts(results)]
+    rows += [row for column in _described(results) for row in _column_rows(prose, column)]
     columns = list(sample_columns(prose, samples, first="data.characteristics.column"))
     notes: list[Text] = [prose.say("data.characteristics.note"), prose.say("data.characteristics.outcome_note")]
     if len(samples) == 1 and any(row.mean is not None for row in results.characteristics):
         columns += number_columns(prose, "data.characteristics.mean")
     if len(samples) == 2:
-        described += [(label, "", "", *cells) for label, cells in _prediction_shifts(prose)]
+        rows += [(label, "", "", *cells) for label, cells in _prediction_shifts(prose)]
         columns += _shift_columns(prose)
         notes.append(_shift_note(prose))
     caption = prose.say("data.characteristics.caption")
-    return Table("characteristics", caption, tuple(columns), (*rows, *described), table_notes(*notes))
+    return Table("characteristics", caption, tuple(columns), tuple(rows), table_notes(*notes))
 
 
 def share_cell(amount: int | None, share: float | None) -> Number:

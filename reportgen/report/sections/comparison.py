@@ -101,7 +101,7 @@ def _fit(prose: Prose) -> Iterator[Block]:
     if len(fits) < 2:
         return
     base_name, base = next(iter(fits.items()))
-    rows = []
+    rows: list[TableRow] = []
     for model, fit in fits.items():
         size = count_cell(len(results.rows(Coefficient, model=model)))
         values = (fit.log_likelihood, fit.aic, fit.aic - base.aic, fit.bic, fit.bic - base.bic)

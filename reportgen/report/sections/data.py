@@ -67,7 +67,8 @@ def _sizes(prose: Prose) -> Iterator[Block]:
         prose.plain("data.sizes.to_develop"): list(_size_rows(prose, to_develop, list(available))),
         prose.plain("data.sizes.to_validate"): list(_size_rows(prose, to_validate, list(available))),
     }
-    rows = ((prose.plain("data.sizes.available"), *map(count_cell, available.values())), *grouped(purposes))
+    first: TableRow = (prose.plain("data.sizes.available"), *map(count_cell, available.values()))
+    rows = (first, *grouped(purposes))
     columns = sample_columns(prose, available, first="data.sizes.column")
     yield Table("sample-size", prose.say("data.sizes.caption"), columns, rows, (prose.say("data.sizes.note"),))
 

@@ -21,6 +21,8 @@ from reportgen.results.performance import Estimate, Heterogeneity
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import POOLED
 
+_FEWEST_TO_PREDICT = 5  # samples; with fewer, t on one or two degrees of freedom spans nearly any value
+
 
 def pooled_rows(results: Results, model: str, measures: Iterable[str]) -> list[PooledEstimate]:
     return [row for name in measures for row in results.rows(PooledEstimate, model=model, name=name)]
@@ -41,26 +43,31 @@ def prediction_interval(prose: Prose, pooled: Estimate, spread: PooledEstimate |
 
 
 def pooled_tables(prose: Prose) -> Iterator[Table]:
+    results = prose.results
+    predicts = len(results.external_samples) >= _FEWEST_TO_PREDICT
     groups = {}
     for each in tabulated_models(prose):
-        if found := pooled_rows(prose.results, each.model.name, [key.name for key in each.measures]):
-            groups[each.heading] = [_row(prose, row) for row in found]
+        if found := pooled_rows(results, each.model.name, [key.name for key in each.measures]):
+            groups[each.heading] = [_row(prose, row, predicts) for row in found]
     if not groups:
         return
-    columns = number_columns(
-        prose,
-        "external.pooled.samples",
-        "tables.pooling.pooled",
-        "tables.pooling.prediction_interval",
-        "tables.pooling.tau",
-        "tables.pooling.i_squared",
-        "tables.column.p",
+    columns = [text_column(prose, "tables.column.measure")]
+    columns += number_columns(prose, "external.pooled.samples", "tables.pooling.pooled")
+    if predicts:
+        columns += number_columns(prose, "tables.pooling.prediction_interval")
+    columns += number_columns(prose, "tables.pooling.tau", "tables.pooling.i_squared", "tables.column.p")
+    notes = table_notes(
+        prose.say("tables.intervals"),
+        prose.say("external.pooled.prediction" if predicts else "external.pooled.too_few", fewest=_FEWEST_TO_PREDICT),
+        prose.say("external.pooled.note"),
     )
-    notes = table_notes(prose.say("tables.intervals"), prose.say("external.pooled.note"))
-    labels = text_column(prose, "tables.column.measure")
-    yield Table("pooled-performance", prose.say("external.pooled.caption"), (labels, *columns), grouped(groups), notes)
+    yield Table("pooled-performance", prose.say("external.pooled.caption"), tuple(columns), grouped(groups), notes)
 
 
-def _row(prose: Prose, row: PooledEstimate) -> TableRow:
+def _row(prose: Prose, row: PooledEstimate, predicts: bool) -> TableRow:
+    pooled, predicted = pooled_cells(prose, row)
+    cells = [count_cell(row.samples), pooled]
+    if predicts:
+        cells.append(predicted)
     spread = Number(number(row.tau, 3)), Number(percent(row.i_squared)), p_cell(row.heterogeneity_p)
-    return prose.label(row.name), count_cell(row.samples), *pooled_cells(prose, row), *spread
+    return prose.label(row.name), *cells, *spread
