@@ -164,7 +164,7 @@ def test_start_stop_rows_are_refused_by_name(start):
 
 def test_start_stop_rows_without_an_id_in_a_file_with_decimal_commas(tmp_path):
     in_pieces().eval("start = start / 2").eval("years = years / 2").to_csv(tmp_path / "a.csv", sep=";", decimal=",")
-    with pytest.raises(InputError, match='start-stop rows.*from "start" to "years"'):
+    with pytest.raises(InputError, match=r'start-stop rows.*from "start" to "years"'):
         fit(tmp_path / "a.csv", horizon=2)
 
 
