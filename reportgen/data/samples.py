@@ -14,14 +14,24 @@ import pandas as pd
 from reportgen.data import identifiers
 from reportgen.data.outcome import Coding, OutcomeColumns, ResponseReader, canonical, numbers, statuses_of
 from reportgen.data.records import subject_labels
-from reportgen.data.sample import Sample, number_subjects
+from reportgen.data.sample import Response, Sample, number_subjects
 from reportgen.data.table import Table
 from reportgen.data.tables import Needs, columns_of
 from reportgen.data.times import Histories, check_times
 from reportgen.errors import InputError, setting
+from reportgen.kernels.arrays import Array
 from reportgen.results.samples import MissingValues
 from reportgen.study.schema import Study
 from reportgen.study.validation_methods import DEVELOPMENT
+
+
+@dataclass(frozen=True)
+class KnownOutcomes:
+    """All rows of a file that have an outcome, whether or not they are used."""
+
+    response: Response
+    incomplete: Array  # whether each lacks a predictor
+    subjects: Array | None
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class Samples:
     coding: Coding
     missing: Sequence[MissingValues]
     rows_read: Mapping[str, int]
+    with_gaps: Mapping[str, KnownOutcomes]  # of the samples in which some of those rows are complete and some not
 
     @property
     def development(self) -> Sample | None:
@@ -70,6 +81,7 @@ def make_samples(
     _check_times(study, list(tables.values()), coding)
     samples: dict[str, Sample] = {}
     missing: list[MissingValues] = []
+    with_gaps: dict[str, KnownOutcomes] = {}
     for place, (name, table) in enumerate(tables.items()):
         gaps = _Gaps.of(study, _judged_in(study, needs, name, table), table)
         missing += gaps.costs(name)
@@ -81,8 +93,10 @@ def make_samples(
         _check_measured(study, sample, gaps.imputed)
         _check_identifiers(study, needs, sample)
         samples[name] = sample
+        if known := gaps.known_outcomes(coding.in_table(place), read_response):
+            with_gaps[name] = known
     rows_read = {name: len(table.frame) for name, table in tables.items()}
-    return Samples(samples, coding, missing, rows_read)
+    return Samples(samples, coding, missing, rows_read, with_gaps)
 
 
 def _check_times(study: Study, tables: Sequence[Table], coding: Coding) -> None:
@@ -129,6 +143,27 @@ class _Gaps:
         frame = self.table.frame
         return frame[self.lacking == 0] if self.lacking.any() else frame
 
+    def known_outcomes(self, status_of: Mapping[object, int], read_response: ResponseReader) -> KnownOutcomes | None:
+        frame = self.table.frame
+        keys = [name for name in self.vital if name in (*self.study.outcome.columns, *self._id_columns)]
+        gappy = [name for name in (*self.vital, *self.imputed) if name not in keys and frame[name].hasnans]
+        if not gappy:
+            return None
+        known = frame[keys].dropna()
+        try:
+            known, response = read_response(OutcomeColumns(self.study.outcome, self.table, known, status_of))
+        except InputError:  # a row that is left out cannot cause a refusal
+            return None
+        incomplete = frame[gappy].isna().any(axis=1).loc[known.index].to_numpy()
+        if incomplete.all() or not incomplete.any():
+            return None
+        labels = subject_labels(self.study, known)
+        return KnownOutcomes(response, incomplete, None if labels is None else number_subjects(labels))
+
+    @property
+    def _id_columns(self) -> tuple[str | None, ...]:
+        return self.study.data.id, self.study.data.id_within
+
     def costs(self, sample: str) -> Iterator[MissingValues]:
         frame = self.table.frame
         used = [*self.vital, *self.imputed]
@@ -155,7 +190,7 @@ class _Gaps:
         counts = table.frame[self.vital].isna().sum()
         worst = counts.idxmax()
         could_impute = study.data.missing != "impute" and any(model.predictors for model in study.model)
-        if worst in (*study.outcome.columns, study.data.id, study.data.id_within):
+        if worst in (*study.outcome.columns, *self._id_columns):
             way_out = "check the column"
         elif could_impute and counts[worst] < len(table.frame):
             way_out = f"take it out of the model, or set {setting('missing', 'impute')}"

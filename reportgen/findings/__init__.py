@@ -20,7 +20,7 @@ from reportgen.results.tables import Results
 
 __all__ = ["with_evidence", "with_findings"]
 
-_TOPICS = (calibration, discrimination, overfitting, benefit, groups, data, assumptions, updating, process)
+_TOPICS = (discrimination, calibration, overfitting, benefit, groups, data, assumptions, updating, process)
 
 
 def with_findings(results: Results) -> Results:

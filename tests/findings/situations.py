@@ -159,6 +159,7 @@ SITUATIONS = {
     "imputed": lambda: fit(with_gaps(SMALL, "age", EVERY_THIRD), missing="impute"),
     "mostly imputed": lambda: fit(with_gaps(SMALL, "age", ~EVERY_THIRD), missing="impute"),
     "missing in the dead": lambda: fit(with_gaps(SMALL, "age", ~EVERY_THIRD & (SMALL["died"] == 1)), missing="impute"),
+    "dropped in the dead": lambda: fit(with_gaps(SMALL, "age", ~EVERY_THIRD & (SMALL["died"] == 1))),
     "no complete row": lambda: fit(
         with_gaps(with_gaps(SMALL, "age", EVERY_THIRD), "marker", ~EVERY_THIRD), missing="impute"
     ),
