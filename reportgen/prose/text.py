@@ -49,13 +49,18 @@ def joined(parts: Iterable[object], separator: str = "") -> tuple[Span, ...]:
     """Texts and other values as one text, with neighbouring strings made one."""
     merged: list[Span] = []
     for place, part in enumerate(parts):
-        for piece in (separator if place else "", *(part if isinstance(part, tuple) else (part,))):
-            span = piece if isinstance(piece, Span) else str(piece)
-            if isinstance(span, str) and merged and isinstance(merged[-1], str):
-                merged[-1] += span
-            elif span:
-                merged.append(span)
+        if place and separator:
+            _append(merged, separator)
+        for piece in part if isinstance(part, tuple) else (part,):
+            _append(merged, piece if isinstance(piece, Span) else str(piece))
     return tuple(merged)
+
+
+def _append(merged: list[Span], span: Span) -> None:
+    if isinstance(span, str) and merged and isinstance(merged[-1], str):
+        merged[-1] += span
+    elif span:
+        merged.append(span)
 
 
 def unstyled(text: object) -> str:

@@ -8,7 +8,7 @@ double the time that a figure takes.
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, NamedTuple, ParamSpec
 
 import matplotlib
@@ -139,6 +139,7 @@ def literal(text: str) -> str:
     return fonts.drawable("\N{ZERO WIDTH SPACE}" + text if text.startswith("_") else text)
 
 
+@lru_cache(maxsize=256)
 def text_width(text: str, size: float = FONT_SIZE) -> float:
     """The printed width of a line, for margins that must hold labels."""
     font = FontProperties(family=fonts.families_for(text), size=size)
