@@ -7,14 +7,6 @@ from reportgen.results.performance import Estimate
 ABSENT = "–"
 EQUATION_FIGURES = 5
 _EXACT_DIGITS = 16  # of a float
-_SAMPLE_NAMES = {
-    "development": "Development",
-    "apparent": "Apparent",
-    "bootstrap": "Bootstrap",
-    "cross_validation": "Cross-validation",
-    "split": "Split sample",
-    "leave_one_cluster_out": "Leave one cluster out",
-}
 
 
 def number(value: float | None, digits: int | None = None) -> str:
@@ -69,10 +61,6 @@ def count(amount: int, noun: str, plural: str | None = None) -> str:
     if amount == 1:
         return f"1 {noun}"
     return f"{amount:,} {plural or noun + 's'}"
-
-
-def sample_name(sample: str) -> str:
-    return _SAMPLE_NAMES.get(sample, sample)
 
 
 def threshold(risk: float) -> str:

@@ -120,7 +120,7 @@ def test_a_rewording_reaches_every_format_with_the_same_run_code(folder, tmp_pat
     for text in printed.values():
         assert "We analysed 400 borrowers." in text
         assert "were used, with" not in text
-    assert "Exhibit\xa01" in printed["html"]
+        assert "Exhibit 2" in " ".join(text.split())
     assert reworded.figure("roc").axes[0].get_ylabel() == "Hit rate"
     assert "Scorecard model" in repr(reworded)
     assert "Concordance" in repr(reworded)

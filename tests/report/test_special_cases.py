@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import pypdf
-from report.studies import document, prose, report, table
+from report.studies import document, prose, report, run, subjects, table
 
-from reportgen.report.document import Number
+from reportgen.report.document import Equation, Number
 from reportgen.report.sections import build_document
 from reportgen.results.analyses import PooledEstimate, SampleSize
 from reportgen.results.judgements import Finding
@@ -62,6 +62,12 @@ def test_risks_without_a_cox_model_are_said_to_be_judged_at_the_horizon():
 
 def test_an_imputed_model_says_why_it_has_no_intervals():
     assert "for the imputed model: missing values were imputed once" in prose("gappy", "model")
+
+
+def test_an_equation_that_is_a_risk_is_printed_as_one():
+    results = run(None, {"A": subjects()}, model=[{"equation": "100/(1 + exp(4 - 0.06*age))"}]).results
+    first = next(each for each in build_document(results).blocks if isinstance(each, Equation))
+    assert first.lines == ("risk (%) = 100/(1 + exp(4 - 0.06*age))",)
 
 
 def test_the_estimator_that_ran_is_stated():

@@ -28,7 +28,17 @@ def is_written_out(results: Results, model: ModelSummary) -> bool:
     return model.has_equation and not results.rows(Coefficient, model=model.name)
 
 
+def risk_scale(model: ModelSummary) -> str | None:
+    """'probability' or 'percent' where a published equation gives the risk itself, not a linear predictor."""
+    form = (model.predictor or {}).get("risk")
+    return str(form["scale"]) if isinstance(form, dict) else None
+
+
 def equation_blocks(prose: Prose, model: ModelSummary) -> Iterator[Block]:
+    if scale := risk_scale(model):
+        yield Paragraph(prose.say("equation.risk_introduction"))
+        yield Equation((prose.plain("equation.risk", terms=model.source, in_percent=scale == "percent"),))
+        return
     yield Paragraph(prose.say("equation.introduction"))
     yield equation(prose, model)
     yield from definitions(model)

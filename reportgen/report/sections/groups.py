@@ -171,7 +171,8 @@ def _cluster_table(prose: Prose, label: str, named: dict[str, list[Group]]) -> T
     notes = [*measure_notes(prose, rows, _measures(prose.results)), prose.say("groups.clusters.note")]
     poolings = prose.results.rows(Heterogeneity, model=prose.results.models[0].name)
     if over_rows := list(dict.fromkeys(each.sample for each in poolings if each.method == "all_rows")):
-        notes.append(prose.say("groups.clusters.all_rows", places=prose.words(map(prose.place, over_rows))))
+        places = prose.words(map(prose.place, over_rows))
+        notes.append(prose.say("groups.clusters.all_rows", only_some=len(over_rows) < len(named), places=places))
     if any(each.unnamed for each in poolings):
         notes.append(prose.say("groups.clusters.small", fewest=FEWEST_SUBJECTS))
     caption = prose.say("groups.clusters.caption", column=label)

@@ -7,6 +7,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Section
 from reportgen.report.sections.cells import chosen_cutoffs
+from reportgen.report.sections.equations import risk_scale
 from reportgen.report.sections.model_methods import missing_methods, model_methods
 from reportgen.report.sections.sentences import headed
 from reportgen.results.performance import FEWEST_SUBJECTS, Heterogeneity, HypothesisTest
@@ -39,7 +40,8 @@ def _methods_run(results: Results) -> list[ValidationMethod]:
 
 
 def _all_equations(results: Results) -> bool:
-    return all(model.has_equation for model in results.own_models)
+    """Whether every model is known by its linear predictor."""
+    return all(model.has_equation and not risk_scale(model) for model in results.own_models)
 
 
 def _design(prose: Prose) -> Iterator[Text]:
@@ -155,11 +157,12 @@ def _further(prose: Prose) -> Iterator[Text]:
 
 def _cluster_pooling(prose: Prose, column: str) -> Iterator[Text]:
     over_rows = dict.fromkeys(each.sample for each in prose.results.rows(Heterogeneity, method="all_rows"))
-    if prose.results.rows(Heterogeneity, method="random_effects"):
+    by_random_effects = bool(prose.results.rows(Heterogeneity, method="random_effects"))
+    if by_random_effects:
         yield prose.say("methods.further.clusters", column=column, only_some=bool(over_rows))
     if over_rows:
         places = prose.words(map(prose.place, over_rows))
-        yield prose.say("methods.further.small_clusters", column=column, places=places)
+        yield prose.say("methods.further.small_clusters", column=column, only_some=by_random_effects, places=places)
 
 
 def _software(prose: Prose) -> Iterator[Text]:
