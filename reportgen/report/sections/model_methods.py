@@ -18,6 +18,8 @@ def missing_methods(prose: Prose) -> Iterator[Text]:
         yield from _imputation(prose)
     else:
         yield prose.say("methods.missing.complete_case", has_gaps_in_groups=has_gaps_in_groups)
+    if results.completeness:
+        yield prose.say("methods.missing.completeness")
     if has_gaps_in_groups:
         yield prose.say("methods.missing.groups_only")
 
@@ -30,8 +32,6 @@ def _imputation(prose: Prose) -> Iterator[Text]:
         yield prose.say("methods.missing.left_out")
     if was_imputed(results) and results.coefficients:
         yield prose.say("methods.missing.coefficients")
-    if results.completeness:
-        yield prose.say("methods.missing.completeness")
     if results.rows(ModelSummary, role="complete_case"):
         yield prose.say("methods.missing.repeated")
 
