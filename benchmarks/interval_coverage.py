@@ -1,102 +1,113 @@
 """Simulate how often the 95% intervals hold the truth, and how often the calibration tests reject a right model.
 
-    python benchmarks/interval_coverage.py [--runs 500] [--write]
+    python benchmarks/interval_coverage.py [--runs 200] [--jobs 2] [--keep FOLDER] [--rscript PATH] [--write]
 
-The truth is the final model's performance in 100,000 new subjects. `--write` puts the tables in docs/intervals.md.
+`--keep` stores each design's studies, so that a later call simulates only those that are missing. `--rscript` adds the
+comparison with rms. `--write` puts the tables in docs/intervals.md.
 """
 
 import argparse
-import functools
+import io
+import subprocess
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cohorts import HORIZON, OUTCOMES, cohort, right_side
+from cohorts import cohort
+from coverage_designs import DESIGNS, RESAMPLES
+from coverage_study import one_study
 from joblib import Parallel, delayed
 from tables import markdown, write_between_marks
 
 import reportgen
-from reportgen.data.sample import BinaryResponse, Response, Sample
-from reportgen.models.stored import read_stored
-from reportgen.outcomes import BINARY, CONTINUOUS, SURVIVAL
-from reportgen.outcomes.survival.response import SurvivalResponse
-from reportgen.results.json import results_json
-from reportgen.validation.workers import quiet_arithmetic
 
-PARAMETERS, POPULATION, CUTOFF = 8, 100_000, 0.3
-EVENTS_PER_PARAMETER = (5, 10, 50)
-TYPES = {"logistic": BINARY, "linear": CONTINUOUS, "cox": SURVIVAL}
-MODELS = {
-    "Binary": ("logistic", None),
-    "Continuous": ("linear", None),
-    "Survival": ("cox", None),
-    "Binary, by a tree": ("logistic", "tree"),
+METHODS = {
+    "bootstrap": "boot",
+    "cross_validation": "CV",
+    "leave_one_cluster_out": "clusters out",
+    "external": "ext",
+    "pooled": "pooled",
 }
-SAMPLES = {"bootstrap": "boot", "cross_validation": "CV", "external": "ext"}
+COLUMNS = {
+    "c": ["c"],
+    "slope": ["calibration_slope"],
+    "level": ["oe_ratio", "calibration_intercept"],  # the first that the outcome has
+    "overall": ["scaled_brier", "r2"],
+}
+BESIDE_RMS = ("logistic, 2.5", "logistic, 10")
+LEAST = 90  # per cent
 
 
-@functools.cache
-def population(kind):
-    """The new subjects, and the share of them who count as events."""
-    frame = cohort(POPULATION, PARAMETERS, seed=0).sort_values("years")
-    frame = frame.astype(dict.fromkeys(frame.select_dtypes("str"), "category"))
-    time, status = frame["years"].to_numpy(), frame["died"].to_numpy()
-    response, share = {
-        "linear": (Response(frame["amount"].to_numpy()), 1),
-        "logistic": (BinaryResponse(frame["event"].to_numpy(float)), frame["event"].mean()),
-        "cox": (SurvivalResponse(status * (time <= HORIZON) * 1.0, time, status, HORIZON, 1), status.mean()),
-    }[kind]
-    return Sample("population", "the population", frame, response), share
+def simulate(design, options):
+    path = options.keep / f"{design.name}.csv"
+    if not path.exists():
+        studies = Parallel(options.jobs)(delayed(one_study)(design, run) for run in range(options.runs))
+        pd.concat(studies).to_csv(path, index=False)
+    return pd.read_csv(path)
 
 
-def truth(kind, report):
-    sample, outcome = population(kind)[0], TYPES[kind]
-    predictor, _ = read_stored(results_json(report.results), "the results", None)
-    with quiet_arithmetic():
-        plain = outcome.evaluation(sample.response, predictor.predict(sample))
-        quick = plain.reweighted(np.ones((1, POPULATION)))
-        values = {each.name: each.of(quick, CUTOFF).value[0] for each in outcome.measures if not each.is_count}
-        return values | {each.name: each.summary(plain.curve.distances) for each in outcome.curve_measures}
+def judged(rows):
+    """The intervals that were given, with whether each holds the truth."""
+    given = rows.dropna(subset=["lower", "upper"])
+    return given.assign(holds=given["truth"].between(given["lower"] - 1e-9, given["upper"] + 1e-9) * 100.0)
 
 
-def rows_for(kind, events_per_parameter):
-    return round(events_per_parameter * PARAMETERS / population(kind)[1])
+def by_method(design, rows):
+    """A pooled value has the population's truth only where the clusters are alike."""
+    pooled = rows["group"].notna()
+    rows = rows.assign(sample=rows["sample"].mask(pooled, "pooled"))
+    return rows[~pooled] if design.group_spread else rows
 
 
-def one_study(kind, method, events_per_parameter, run):
-    rows = rows_for(kind, events_per_parameter)
-    both = cohort(2 * rows, PARAMETERS, seed=[run + 1, events_per_parameter])
-    try:
-        report = reportgen.fit(
-            both[:rows],
-            f"{OUTCOMES[kind]} ~ {right_side(PARAMETERS)}",
-            external={"external": both[rows:]},
-            horizon=HORIZON if kind == "cox" else None,
-            cutoffs=None if kind == "linear" else [CUTOFF],
-            method=method,
-            split=0,
-            seed=run,
-            jobs=1,
-        )
-    except reportgen.InputError:  # separation: no report, so no interval to judge
-        return None
-    measures = report.measures.assign(kind=kind, size=events_per_parameter, run=run)
-    return measures.assign(truth=measures["name"].map(truth(kind, report))).dropna(subset="truth")
+def per_cent(share):
+    if np.isnan(share):
+        return "–"
+    return f"**{share:.0f}**" if round(share) < LEAST else f"{share:.0f}"
 
 
-def coverage_table(measures):
-    """Of the intervals that were given."""
-    given = measures[measures["sample"].isin(SAMPLES)].dropna(subset=["lower", "upper"])
-    holds = given["truth"].between(given["lower"] - 1e-9, given["upper"] + 1e-9) * 100
-    table = holds.groupby([given["name"], given["sample"], given["size"]], sort=False).mean().unstack([1, 2])
-    table = table[[(sample, size) for sample in SAMPLES for size in EVENTS_PER_PARAMETER if (sample, size) in table]]
-    table.columns = [f"{SAMPLES[sample]} {size}" for sample, size in table.columns]
-    return table.map(lambda share: f"**{share:.0f}**" if round(share) < 90 else f"{share:.0f}").rename_axis("measure")
+def coverage_row(design, rows):
+    rows = by_method(design, rows)
+    methods = [each for each in METHODS if (rows["sample"] == each).any()]
+    coverage = judged(rows).groupby(["sample", "name"])["holds"].mean().loc[methods]
+    row = {"study, events a parameter": design.name, "methods": ", ".join(METHODS[each] for each in methods)}
+    for column, names in COLUMNS.items():
+        name = next(each for each in names if (rows["name"] == each).any())
+        row[column] = " ".join(per_cent(coverage.get((each, name), np.nan)) for each in methods)
+    method, name = coverage.idxmin()
+    return row | {"lowest of all measures": f"{per_cent(coverage.min())} `{name}`, {METHODS[method]}"}
 
 
-def rejects(events_per_parameter, run):
+def rms_limits(design, options):
+    path = options.keep / f"rms, {design.name}.csv"
+    if not path.exists():
+        studies = options.keep / "studies.csv"
+        samples = [design.sample([run + 1, 0]).assign(run=run) for run in range(options.runs)]
+        pd.concat(samples).to_csv(studies, index=False)
+        script = Path(__file__).parent / "peers" / "validate.R"
+        command = [options.rscript, script, studies, design.formula, str(RESAMPLES)]
+        printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        pd.read_csv(io.StringIO(printed)).to_csv(path, index=False)
+    return pd.read_csv(path)
+
+
+def rms_rows(design, rows, options):
+    """On the same studies, but each with its own resamples."""
+    theirs = rms_limits(design, options)
+    ours = rows[rows["sample"] == "bootstrap"].merge(theirs[["run", "name"]])
+    theirs = theirs.merge(ours[["run", "name", "truth"]])
+    for source, limits in {"reportgen": judged(ours), "rms": judged(theirs)}.items():
+        cells = {
+            name: f"{per_cent(own['holds'].mean())} ({(own['upper'] - own['lower']).median():.3f})"
+            for name, own in limits.groupby("name")
+        }
+        yield {"study": design.name, "limits of": source, **cells}
+
+
+def rejects(events, run):
     """Whether each test rejects predictions that are the true risks."""
-    random = np.random.default_rng([run, events_per_parameter])
-    risk = cohort(rows_for("logistic", events_per_parameter), seed=[run + 1, 0])["risk"]
+    random = np.random.default_rng([run, events])
+    risk = cohort(round(3.3 * events), seed=[run + 1, 0])["risk"]
     frame = pd.DataFrame({"risk": risk, "event": random.random(len(risk)) < risk})
     report = reportgen.score(frame, outcome="event", prediction="risk")
     tests = report.tests.set_index("name")["p_value"]
@@ -104,38 +115,46 @@ def rejects(events_per_parameter, run):
     return {**found, "ICI interval excludes 0": report.results.measure("model", "validation", "ici").lower > 0}
 
 
-def size_table(runs):
-    rates = {
-        f"{size * PARAMETERS} events": pd.DataFrame(
-            Parallel(-1)(delayed(rejects)(size, run) for run in range(runs))
-        ).mean()
-        for size in EVENTS_PER_PARAMETER
-    }
-    return pd.DataFrame(rates).map(lambda share: f"{100 * share:.1f}").rename_axis("test")
+def size_table(samples, options):
+    rates = {}
+    for events in (40, 400):
+        found = Parallel(options.jobs)(delayed(rejects)(events, run) for run in range(samples))
+        rates[f"about {events} events"] = pd.DataFrame(found).mean()
+    return pd.DataFrame(rates).T.map(lambda share: f"{100 * share:.1f}").rename_axis("sample")
+
+
+def tables(options):
+    studies = {design.name: simulate(design, options) for design in DESIGNS}
+    error = 100 * np.sqrt(0.95 * 0.05 / options.runs)
+    yield f"Coverage in per cent, from {options.runs:,} studies a row; a true 95 has a standard error of {error:.1f}."
+    yield markdown(pd.DataFrame([coverage_row(design, studies[design.name]) for design in DESIGNS]))
+    if options.rscript:
+        compared = [design for design in DESIGNS if design.name in BESIDE_RMS]
+        yield "### Beside rms"
+        yield "Coverage of the bootstrap intervals in the same studies, with their median width."
+        yield markdown(pd.DataFrame([row for each in compared for row in rms_rows(each, studies[each.name], options)]))
+    samples = 5 * options.runs
+    yield "### Size of the tests"
+    yield f"Per cent rejected at the 5% level when the risks are true, from {samples:,} samples a row."
+    yield markdown(size_table(samples, options))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--keep", type=Path)
+    parser.add_argument("--rscript")
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    parts = [f"Coverage in per cent, from {options.runs:,} studies a column."]
-    for title, (kind, method) in MODELS.items():
-        studies = (
-            delayed(one_study)(kind, method, size, run) for size in EVENTS_PER_PARAMETER for run in range(options.runs)
-        )
-        parts += [f"### {title}", markdown(coverage_table(pd.concat(Parallel(-1)(studies))))]
-    parts += [
-        "### Size of the tests",
-        f"Per cent rejected at the 5% level, from {4 * options.runs:,} samples a column.",
-    ]
-    text = "\n\n".join([*parts, markdown(size_table(4 * options.runs))])
+    with tempfile.TemporaryDirectory() as scratch:
+        options.keep = options.keep or Path(scratch)
+        options.keep.mkdir(exist_ok=True)
+        text = "\n\n".join(tables(options))
     print(text)
     if options.write:
         write_between_marks("intervals.md", "coverage", text)
 
 
 if __name__ == "__main__":
-    import interval_coverage  # under its own name, so that worker processes can import the cached population
-
-    interval_coverage.main()
+    main()

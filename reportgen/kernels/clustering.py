@@ -41,7 +41,7 @@ class Clusters:
 
     def between(self, influence: Array, variance: float, of_pairs_within: bool = False) -> Between:
         """For a statistic with these influence values, and this variance for independent subjects."""
-        sums = np.bincount(self.of_row, influence, len(self.sizes))
+        sums: Array = np.bincount(self.of_row, influence, len(self.sizes))
         amounts = self.sizes.astype(float)
         if of_pairs_within:  # each pair is in the influence of both its rows, and so twice in its cluster's sum
             sums = sums / 2

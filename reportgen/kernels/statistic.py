@@ -25,6 +25,8 @@ class Summary:
     df: float | None = None
     trials: Trials | None = None  # of a proportion
     between: Between | None = None  # the part of `se` that is due to clusters
+    reaches_bounds: bool = False  # the truth can be exactly at an end of the range, as for a model that is constant
+    withheld: bool = False  # no interval from `se` would hold its level
 
     @property
     def independent_variance(self) -> float:
@@ -97,7 +99,9 @@ class Statistic:
         if self.denominator is None:
             return None
         rows = self.denominator.sum()
-        return Trials(rows, rows if subjects is None else np.count_nonzero(np.bincount(subjects, self.denominator)))
+        if subjects is None:
+            return Trials(rows, rows)
+        return Trials(rows, int(np.count_nonzero(np.bincount(subjects, self.denominator))))
 
     def __add__(self, other: "Operand") -> "Statistic":
         return _derive(self.value + _value(other), (self, 1), (other, 1))

@@ -6,8 +6,6 @@ from functools import partial
 from operator import attrgetter
 from typing import Literal
 
-import numpy as np
-
 from reportgen.kernels.intervals import EXPLAINED, IDENTITY, LOG, LOGIT, SIGNED_SHARE, Scale, Span
 from reportgen.kernels.statistic import Statistic
 from reportgen.measures.confusion import Confusion, proportion
@@ -131,11 +129,11 @@ def _distance(name: str, label: str, which: str) -> Definition:
     return _lower(name, label, meaning, "calibration", ideal=0)
 
 
-ICI = CurveMeasure(_distance("ici", "ICI", "integrated calibration index: the mean"), partial(np.mean, axis=-1))
+ICI = CurveMeasure(_distance("ici", "ICI", "integrated calibration index: the mean"), lambda gaps: gaps.mean(axis=-1))
 E50 = CurveMeasure(_distance("e50", "E50", "median"), centile(0.5))
 E90 = CurveMeasure(_distance("e90", "E90", "90th centile of the"), centile(0.9), at_least=("e50",))
 EMAX = CurveMeasure(
-    _distance("emax", "Emax", "largest"), partial(np.max, axis=-1), typical=False, at_least=("ici", "e90")
+    _distance("emax", "Emax", "largest"), lambda gaps: gaps.max(axis=-1), typical=False, at_least=("ici", "e90")
 )
 
 
@@ -211,6 +209,7 @@ BINARY = (
         ),
         lambda evaluation: evaluation.nagelkerke(),
         EXPLAINED,
+        fragile=True,
     ),
     Measure(
         _lower("log_loss", "Log loss", "Minus the mean log of the probability given to what happened.", "secondary"),
@@ -221,6 +220,7 @@ BINARY = (
         _higher("average_precision", "Average precision", "The area under the precision-recall steps.", "secondary"),
         lambda evaluation: evaluation.average_precision(),
         LOGIT,
+        fragile=True,
     ),
     Measure(
         _higher(
@@ -247,6 +247,7 @@ BINARY = (
         ),
         lambda evaluation: evaluation.kolmogorov_smirnov(),
         LOGIT,
+        is_maximum=True,
     ),
     *CLASSIFICATION,
 )

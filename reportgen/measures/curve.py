@@ -100,7 +100,11 @@ def lowess_curve(ranking: Ranking, y: Array, subjects: Array | None, span: float
     residuals = y - at_predictions
     starts = np.minimum(x.searchsorted(bin_edges(smoother)[:-1]), len(x) - 1)
     counts = np.diff(starts, append=len(x))[None]
-    variances = np.add.reduceat(np.square(residuals), starts)
+    squares = np.square(residuals)
+    if limits == (0, 1):  # a stretch with no events leaves no residuals, though its risks say that it could have some
+        fitted = np.clip(at_predictions, 0, 1)
+        squares += np.maximum(x * (1 - x) - fitted * (1 - fitted), 0)
+    variances = np.add.reduceat(squares, starts)
     if np.ptp(y) == 0:  # no events leave no residuals, but the next subject could have one
         variances = counts[0] / len(x)
     if subjects is not None:

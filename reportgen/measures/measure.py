@@ -13,6 +13,8 @@ from reportgen.measures.curve import Curve
 from reportgen.measures.evaluation import Evaluation
 from reportgen.results.outcome import Definition
 
+_BIAS_OF_MAXIMUM = 0.5  # standard errors
+
 
 class EstimateFields(TypedDict):
     estimate: float
@@ -20,6 +22,7 @@ class EstimateFields(TypedDict):
     lower: float
     upper: float
     df: float | None
+    interval_withheld: bool
 
 
 class Interval(NamedTuple):
@@ -28,10 +31,20 @@ class Interval(NamedTuple):
     lower: float = np.nan
     upper: float = np.nan
     df: float | None = None
+    withheld: bool = False
 
     def fields(self) -> EstimateFields:
-        df = self.df if np.isfinite(self.lower) else None
-        return EstimateFields(estimate=self.estimate, se=self.se, lower=self.lower, upper=self.upper, df=df)
+        return EstimateFields(
+            estimate=self.estimate,
+            se=self.se,
+            lower=self.lower,
+            upper=self.upper,
+            df=self.df if np.isfinite(self.lower) else None,
+            interval_withheld=self.withheld,
+        )
+
+    def without_limits(self) -> "Interval":
+        return Interval(self.estimate, withheld=bool(np.isfinite(self.estimate)))
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,8 @@ class Measure:
     scale: Scale = field(default=IDENTITY, compare=False)
     per_cutoff: bool = False
     of_pairs: bool = False  # it is a share of pairs of rows
+    is_maximum: bool = False  # it is the largest of many noisy values, and so too high in a small sample
+    fragile: bool = False  # with few events for each parameter, internal validation has no sound interval for it
     span_at: Callable[[float], Span] | None = field(default=None, compare=False)  # if its range follows the cut-off
 
     @property
@@ -69,11 +84,21 @@ class Measure:
         estimate = span.clip(summary.value)
         if span.highest - estimate < ROUNDING:  # a perfect score has no interval, however its sums round
             estimate = span.highest
+        if summary.withheld:
+            return Interval(estimate).without_limits()
+        return Interval(estimate, summary.se, *span.around(estimate, *self._limits(estimate, summary)), summary.df)
+
+    def _limits(self, estimate: float, summary: Summary) -> tuple[float, float]:
         if summary.trials is None:
             lower, upper = self.scale.interval(estimate, summary.se, summary.df)
         else:
             lower, upper = wilson(estimate, summary.trials.effective(estimate, summary.se), summary.df)
-        return Interval(estimate, summary.se, *span.around(estimate, lower, upper), summary.df)
+        plain_lower, plain_upper = IDENTITY.interval(estimate, summary.se, summary.df)
+        if self.is_maximum:
+            return np.minimum(lower, plain_lower - _BIAS_OF_MAXIMUM * summary.se), upper
+        if summary.reaches_bounds and summary.trials is not None:  # Wilson's interval never does
+            return np.fmin(lower, plain_lower), np.fmax(upper, plain_upper)
+        return lower, upper
 
     def difference_interval(self, gap: Summary, at: float | None) -> Interval:
         """Of one value of this measure less another."""
@@ -108,7 +133,10 @@ class CurveMeasure:
         gaps, noise = curve.gaps_and_noise(self.typical)
         lower, upper = distance_interval(self.summary, gaps, noise)
         # The truth need not have the observed shape; and on a model's own rows, the error of its fit comes on top.
-        with_noise = np.quantile(self.summary(np.abs(gaps - noise)), 0.975 if curve.internal else 0.5)
+        level = 0.5 if self.typical and not curve.internal else 0.975
+        with_noise = np.quantile(self.summary(np.abs(gaps - noise)), level)
+        if not self.typical:  # a few rows decide it, so only the measures that it cannot be under bound it
+            lower = 0.0
         estimate = float(self.summary(curve.distances))
         return estimate, min(lower, estimate), max(upper, with_noise, estimate)
 

@@ -77,7 +77,8 @@ class _Pooling:
             scale = key.measure.scale
             estimate = scale.back(np.float64(pooled.estimate))
             summary = Summary(estimate, pooled.se / scale.slope(estimate), pooled.studies - 1)
-            interval = key.measure.interval(summary, key.at)
+            # The mean of maxima keeps the bias of one cluster, however narrow many clusters make its interval.
+            interval = key.measure.interval(replace(summary, withheld=key.measure.is_maximum), key.at)
             yield self._estimate(key, interval)
             if key.at is None:
                 yield self._heterogeneity(key, "random_effects", pooled.studies, interval, pooled)

@@ -11,6 +11,7 @@ from reportgen.models.base import Learner, Model
 from reportgen.results.performance import Resampling
 from reportgen.validation.plan import Plan
 from reportgen.validation.schemes import Scheme
+from reportgen.validation.widening import is_unstable
 from reportgen.validation.workers import Workers, blocks
 
 _FITS_A_BLOCK = 25  # of a regression, whose fits are made together
@@ -22,7 +23,7 @@ class _Block:
     predictions: Predictions  # at those places
     rescued: int
     failed: int
-    on_all_rows: Array | None  # the measures of a flexible model's fits, [fits, keys]
+    gaps: Array | None  # between the measures of an unstable model's fits and its own, [fits, keys]
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class _Refitter:
     """All that a worker needs to make some of a scheme's fits of one model."""
 
     learner: Learner
-    flexible: bool
+    final: Predictions | None  # of an unstable model, to compare its fits with
     scheme: Scheme
     plan: Plan
     response: Response
@@ -38,7 +39,8 @@ class _Refitter:
     def __call__(self, fits: range) -> _Block:
         repeat, fold = np.divmod(fits, self.scheme.count)
         held_out = self.scheme.folds[repeat] == fold[:, None]
-        refits = self.learner.refit((~held_out).astype(float), [(*self.scheme.seed, 0, fit) for fit in fits])
+        training = (~held_out).astype(float)
+        refits = self.learner.refit(training, [(*self.scheme.seed, 0, fit) for fit in fits])
         member, row = np.nonzero(held_out)
         predictions = refits.predictions.changed(lambda each: each[held_out])
         failed = np.bincount(member, np.isnan(predictions.value), len(fits)) > 0
@@ -49,14 +51,19 @@ class _Refitter:
             predictions=predictions,
             rescued=np.sum(refits.rescued & ~failed),
             failed=failed.sum(),
-            on_all_rows=self._on_all_rows(refits.predictions),
+            gaps=self._gaps(refits.predictions, training),
         )
 
-    def _on_all_rows(self, predictions: Predictions) -> Array | None:
-        if not self.flexible or np.isnan(predictions.value).any():
+    def _gaps(self, refitted: Predictions, training: Array) -> Array | None:
+        """On each fit's training rows, which flatter it and the final model alike."""
+        if self.final is None or np.isnan(refitted.value).any():
             return None
-        everyone = self.plan.outcome.evaluation(self.response, predictions).reweighted(np.ones(predictions.value.shape))
-        return np.stack([measure.of(everyone, at).value for measure, at in self.plan.measured()], axis=1)
+        final = self.final.changed(lambda each: np.repeat(each, len(training), axis=0))
+        return self._measures(refitted, training) - self._measures(final, training)
+
+    def _measures(self, predictions: Predictions, counts: Array) -> Array:
+        evaluation = self.plan.outcome.evaluation(self.response, predictions).reweighted(counts)
+        return np.stack([measure.of(evaluation, at).value for measure, at in self.plan.measured()], axis=1)
 
 
 @dataclass(frozen=True)
@@ -64,16 +71,23 @@ class HeldOut:
     rows: Array  # that every model has a prediction for, in every repeat
     predictions: Mapping[str, Predictions]  # [repeats, n] for all rows
     counts: Sequence[Resampling]
-    on_all_rows: Mapping[str, Array]
+    gaps: Mapping[str, Array]
 
 
-def predict_held_out(scheme: Scheme, plan: Plan, sample: Sample, models: Sequence[Model], workers: Workers) -> HeldOut:
+def predict_held_out(
+    scheme: Scheme,
+    plan: Plan,
+    sample: Sample,
+    models: Sequence[Model],
+    as_fitted: Mapping[str, Predictions],
+    workers: Workers,
+) -> HeldOut:
     done = {}
     for model in models:
         if learner := model.learner:
-            flexible = model.summary.flexible
-            refitter = _Refitter(learner, flexible, scheme, plan, sample.response)
-            fits = blocks(scheme.fits, len(sample), learner.width, 1 if flexible else _FITS_A_BLOCK)
+            final = as_fitted[model.name] if scheme.in_folds and is_unstable(model.summary) else None
+            refitter = _Refitter(learner, final, scheme, plan, sample.response)
+            fits = blocks(scheme.fits, len(sample), learner.width, 1 if model.summary.flexible else _FITS_A_BLOCK)
             done[model.name] = list(workers.map(refitter, fits, scheme.name, len(sample), learner.holds_interpreter))
     predictions = {name: _gathered(own, scheme) for name, own in done.items()}
     unpredicted = np.any([np.isnan(each.value).any(axis=0) for each in predictions.values()], axis=0)
@@ -93,11 +107,11 @@ def predict_held_out(scheme: Scheme, plan: Plan, sample: Sample, models: Sequenc
         )
         for name, own in done.items()
     ]
-    on_all_rows = {}
+    gaps = {}
     for name, own in done.items():
-        if measured := [block.on_all_rows for block in own if block.on_all_rows is not None]:
-            on_all_rows[name] = np.concatenate(measured)
-    return HeldOut(rows, predictions, counts, on_all_rows)
+        if measured := [block.gaps for block in own if block.gaps is not None]:
+            gaps[name] = np.concatenate(measured)
+    return HeldOut(rows, predictions, counts, gaps)
 
 
 def _gathered(done: Sequence[_Block], scheme: Scheme) -> Predictions:

@@ -21,7 +21,7 @@ from reportgen.validation.plan import Plan
 from reportgen.validation.resamples import Resampler
 from reportgen.validation.schemes import Scheme, schemes
 from reportgen.validation.subgroups import subgroup_rows
-from reportgen.validation.widening import allowing_for_instability, allowing_for_overfitting
+from reportgen.validation.widening import Widening
 from reportgen.validation.workers import Workers
 
 Rows = Iterator[Row | Scatter]
@@ -70,13 +70,9 @@ class Validation:
             return []
         return [model.name for model in self.models if model.learner and not model.summary.flexible]
 
-    @property
-    def _regressions(self) -> dict[str, int]:
-        return {
-            each.name: each.summary.parameters or 1
-            for each in self.models
-            if each.learner and not each.summary.flexible
-        }
+    def _widening(self, sample: Sample, apparent: Assessment) -> Widening:
+        refitted = [model.summary for model in self.models if model.learner]
+        return Widening(refitted, sample, self.plan.outcome.traits, apparent)
 
     def _assess(self, sample: Sample, evaluations: Evaluations) -> _SampleAssessment:
         subgroups = [part for column in self.study.data.subgroups for part in parts(sample, column, "subgroups")]
@@ -107,7 +103,7 @@ class Validation:
             if model.name in predictions and not model.summary.flexible
         }
         bootstrap = Bootstrap.run(self.plan, sample, resamplers, settings.bootstrap, self.workers)
-        corrected = allowing_for_overfitting(bootstrap.corrected(apparent.overall), apparent.overall, self._regressions)
+        corrected = self._widening(sample, apparent.overall).applied(bootstrap.corrected(apparent.overall), {})
         for name in bootstrap.refitted:
             yield from performance_rows(self.plan, corrected, BOOTSTRAP, name)
         yield from difference_rows(corrected, BOOTSTRAP)
@@ -118,7 +114,7 @@ class Validation:
     def _held_out(
         self, scheme: Scheme, sample: Sample, as_fitted: Mapping[str, Predictions], apparent: Assessment
     ) -> Rows:
-        held_out = predict_held_out(scheme, self.plan, sample, self.models, self.workers)
+        held_out = predict_held_out(scheme, self.plan, sample, self.models, as_fitted, self.workers)
         yield from held_out.counts
         rows = held_out.rows
         if not len(rows):
@@ -134,8 +130,8 @@ class Validation:
         }
         assessed = self._assess(tested, evaluations)
         if scheme.in_folds:
-            overall = allowing_for_overfitting(assessed.overall, apparent, self._regressions)
-            assessed = assessed._replace(overall=allowing_for_instability(overall, apparent, held_out.on_all_rows))
+            widened = self._widening(sample, apparent).applied(assessed.overall, held_out.gaps)
+            assessed = assessed._replace(overall=widened)
         yield from self._judged(scheme.name, evaluations, assessed, self._refitted)
         if scheme.by_cluster:
             yield from self._clusters(scheme.name, tested, evaluations, self._refitted)

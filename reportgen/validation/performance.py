@@ -24,6 +24,7 @@ class Performance:
     summaries: dict[Key, Summary] = field(default_factory=dict)
     curves: Sequence[Curve] = ()  # one for each repeat
     net_benefits: Array | None = None
+    curve_intervals_withheld: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def performance_rows(
         yield Estimate(model=model, sample=sample, group=group, name=measure.name, at=at, **interval.fields())
     if performance.curves:
         for name, interval in curve_intervals(plan.outcome.curve_measures, performance.curves).items():
-            yield Estimate(model=model, sample=sample, group=group, name=name, **interval.fields())
+            shown = interval.without_limits() if performance.curve_intervals_withheld else interval
+            yield Estimate(model=model, sample=sample, group=group, name=name, **shown.fields())
         yield from curve_points(model, sample, plots.calibration_curve(performance.curves))
     if plan.thresholds is not None and performance.net_benefits is not None:
         cutoffs = np.array(plan.cutoffs)

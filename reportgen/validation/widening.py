@@ -1,58 +1,95 @@
-"""What the intervals of internal validation must add to speak of the final model, not of the way it was made."""
+"""What the intervals of internal validation must add to speak of the final model, and where none can be given.
 
-from collections.abc import Mapping
-from dataclasses import replace
+benchmarks/interval_coverage.py measures the coverage that these rules give.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.data.sample import Sample
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.statistic import Summary
-from reportgen.validation.performance import Assessment
+from reportgen.results.models import ModelSummary
+from reportgen.results.outcome import OutcomeTraits
+from reportgen.validation.performance import Assessment, Performance
 from reportgen.validation.plan import Key
 
-Variances = Mapping[Key, float]
+Summaries = Mapping[Key, Summary]
+_ENOUGH_PER_PARAMETER = 5  # events, or subjects if they are fewer
+_USELESS_SLOPE_ERROR = 1  # its interval would then hold no relation at all, and twice the right one
 
 
-def _widened(summaries: Mapping[Key, Summary], *added: Variances) -> dict[Key, Summary]:
-    return {
-        key: replace(each, se=np.sqrt(each.se**2 + sum(np.nan_to_num(more.get(key, 0), posinf=0) for more in added)))
-        for key, each in summaries.items()
-    }
+def is_unstable(model: ModelSummary) -> bool:
+    """Whether a refit can be another model altogether: one of other splits, or shrunk to almost nothing."""
+    return model.flexible or model.penalty is not None
 
 
-def _with_models_widened(assessment: Assessment, added: Mapping[str, Variances]) -> Assessment:
-    models = {
-        model: replace(each, summaries=_widened(each.summaries, added[model])) if model in added else each
-        for model, each in assessment.models.items()
-    }
-    return replace(assessment, models=models)
+@dataclass(frozen=True)
+class Widening:
+    models: Sequence[ModelSummary]  # those that are refitted
+    sample: Sample
+    traits: OutcomeTraits
+    apparent: Assessment
+
+    def applied(self, validated: Assessment, fold_gaps: Mapping[str, Array]) -> Assessment:
+        """`fold_gaps` holds how the measures of the folds' fits differ from each unstable model's own, [fits, keys]."""
+        instability = {name: self._instability(name, values) for name, values in fold_gaps.items()}
+        models = dict(validated.models)
+        for model in self.models:
+            if model.name in models:
+                models[model.name] = self._performance(model, models[model.name], instability.get(model.name))
+        differences = {}
+        for pair, gaps in validated.differences.items():
+            differences[pair] = gaps
+            for name in set(pair) & set(instability):
+                differences[pair] = {
+                    key: _widened(each, instability[name][key]) for key, each in differences[pair].items()
+                }
+        return replace(validated, models=models, differences=differences)
+
+    def _performance(
+        self, model: ModelSummary, validated: Performance, instability: Mapping[Key, float] | None
+    ) -> Performance:
+        summaries = {}
+        for key, summary in validated.summaries.items():
+            summary = _widened(summary, self._overfitting(model, key, summary))
+            if instability is not None:
+                summary = replace(_widened(summary, instability[key]), reaches_bounds=True)
+            summaries[key] = replace(summary, withheld=self._is_unsound(model, key, summary))
+        curves_withheld = model.flexible or self._is_scarce(model)
+        return replace(validated, summaries=summaries, curve_intervals_withheld=curves_withheld)
+
+    def _overfitting(self, model: ModelSummary, key: Key, validated: Summary) -> float:
+        """The variance of the amount of overfitting.
+
+        With p parameters that amount is a chi-squared on p degrees of freedom whose mean is the optimism. A penalty
+        sets the scale of the predictions anew in each fit, so there the slope's optimism is no measure of it.
+        """
+        if model.flexible and self._is_unstable_slope(model, key):
+            return validated.se**2  # each fit has a slope of its own, which its training rows cannot show
+        if model.flexible or self._is_unstable_slope(model, key):
+            return 0.0
+        optimism = self.apparent.models[model.name].summaries[key].value - validated.value
+        return 2 * optimism**2 / (model.parameters or 1)
+
+    def _instability(self, name: str, gaps: Array) -> dict[Key, float]:
+        mean_squares = np.square(np.ma.masked_invalid(gaps)).mean(axis=0).filled(0)
+        return dict(zip(self.apparent.models[name].summaries, mean_squares, strict=True))
+
+    def _is_unstable_slope(self, model: ModelSummary, key: Key) -> bool:
+        return is_unstable(model) and key.measure.name == self.traits.slope
+
+    def _is_scarce(self, model: ModelSummary) -> bool:
+        information = min(self.sample.response.scarcer_count, self.sample.subject_count)
+        return information < _ENOUGH_PER_PARAMETER * (model.parameters or 1)
+
+    def _is_unsound(self, model: ModelSummary, key: Key, summary: Summary) -> bool:
+        if self._is_unstable_slope(model, key):
+            return summary.se > _USELESS_SLOPE_ERROR
+        return key.measure.fragile and not model.flexible and self._is_scarce(model)
 
 
-def allowing_for_overfitting(validated: Assessment, apparent: Assessment, parameters: Mapping[str, int]) -> Assessment:
-    """For a regression with p parameters, overfitting is a chi-squared on p degrees of freedom whose mean is the
-    optimism, so its variance is twice the squared optimism over p."""
-    added = {
-        model: {
-            key: 2 * (apparent.models[model].summaries[key].value - each.value) ** 2 / count
-            for key, each in validated.models[model].summaries.items()
-        }
-        for model, count in parameters.items()
-    }
-    return _with_models_widened(validated, added)
-
-
-def allowing_for_instability(validated: Assessment, apparent: Assessment, refits: Mapping[str, Array]) -> Assessment:
-    """A tree can differ much from those of the folds. Add their mean squared difference from it on all the rows.
-
-    `refits` holds each fold's model's measures there, [fits, keys].
-    """
-    added = {}
-    for model, values in refits.items():
-        own = apparent.models[model].summaries
-        gaps = np.ma.masked_invalid(values - [each.value for each in own.values()])
-        added[model] = dict(zip(own, np.square(gaps).mean(axis=0).filled(0), strict=True))
-    differences = {
-        pair: _widened(table, *(added.get(model, {}) for model in pair))
-        for pair, table in validated.differences.items()
-    }
-    return replace(_with_models_widened(validated, added), differences=differences)
+def _widened(summary: Summary, variance: float) -> Summary:
+    return replace(summary, se=np.sqrt(summary.se**2 + np.nan_to_num(variance, posinf=0)))

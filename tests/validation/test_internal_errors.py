@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
-from clinic import clinic
+from clinic import clinic, noise
 
 import reportgen
 from reportgen.kernels.draws import Units
@@ -45,7 +45,43 @@ def test_a_tree_adds_its_distance_from_the_trees_of_the_folds():
 
     folds = [tree_errors(frame[frame.fold != fold]) for fold in range(5)]
     held_out = np.concatenate([each[frame.fold == fold] for fold, each in enumerate(folds)])
-    distance = np.mean([(each.mean() - tree_errors(frame).mean()) ** 2 for each in folds])
+    gaps = [(each - tree_errors(frame))[frame.fold != fold].mean() for fold, each in enumerate(folds)]
+    distance = np.mean(np.square(gaps))
     report = reportgen.fit(frame, "died ~ x", method="tree", folds="fold", split=0)
     se = report.results.measure("model", "cross_validation", "brier").se
     assert se == pytest.approx(np.sqrt(held_out.var() / len(frame) + distance), rel=1e-9)
+
+
+@pytest.mark.parametrize("method", ["ridge", "lasso"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slope_under_a_penalty_has_a_useful_interval_or_none(method, seed):
+    """Noise is shrunk to almost nothing, so the apparent slope is in the tens or hundreds."""
+    results = reportgen.fit(noise(120, 5, seed), "died ~ .", method=method, bootstrap=20, split=0, jobs=1).results
+    for sample in ("bootstrap", "cross_validation"):
+        row = results.measure("model", sample, "calibration_slope")
+        if row.lower is None:
+            assert row.interval_withheld == (row.estimate is not None)
+        else:
+            assert row.upper - row.lower < 4
+
+
+def test_a_slope_under_a_light_penalty_keeps_its_interval():
+    results = reportgen.fit(clinic(600), FORMULA, method="ridge", bootstrap=20, split=0, jobs=1).results
+    for sample in ("bootstrap", "cross_validation"):
+        row = results.measure("model", sample, "calibration_slope")
+        assert 0.5 < row.lower < 1 < row.upper < 1.6
+
+
+@pytest.mark.parametrize(
+    ("data", "settings", "withheld"),
+    [
+        (DATA, {}, set()),
+        (DATA[:30], {}, {"ici", "e50", "e90", "emax", "average_precision", "r2_nagelkerke"}),
+        (DATA, {"method": "tree"}, {"ici", "e50", "e90", "emax"}),
+    ],
+)
+def test_intervals_that_would_not_hold_their_level_are_withheld(data, settings, withheld):
+    rows = reportgen.fit(data, FORMULA, bootstrap=0, split=0, jobs=1, **settings).results.measures
+    marked = [row for row in rows if row.interval_withheld]
+    assert {(row.sample, row.name) for row in marked} == {("cross_validation", name) for name in withheld}
+    assert all(row.estimate is not None and (row.se, row.lower, row.upper) == (None, None, None) for row in marked)
