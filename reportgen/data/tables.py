@@ -20,6 +20,8 @@ from reportgen.study.inputs import Inputs
 from reportgen.study.schema import Study
 from reportgen.study.validation_methods import DEVELOPMENT
 
+_QUOTED_LEVELS = {"levels", "spellings", "codes"}  # values of a note
+
 
 @dataclass(frozen=True, kw_only=True)
 class Needs:
@@ -88,6 +90,7 @@ def _request(study: Study, needs: Sequence[Needs], is_development: bool) -> Requ
         categorical=categorical,
         identifiers=[name for name in only_mentioned if name == data.id or not everything] + removed,
         as_is=[*data.as_is, *_stored_as_typed(needs)],
+        explained=[study.outcome.column] if study.outcome.event is not None or study.outcome.competing else (),
         missing_codes=data.missing_codes,
     )
 
@@ -161,13 +164,21 @@ def reading_findings(study: Study, tables: Mapping[str, Table]) -> Iterator[Find
     """What was merged, skipped or doubted in each file, and what a file cannot be asked."""
     data = study.data
     for name, table in tables.items():
-        yield from (_as_finding(name, note) for note in [*table.notes, *horizon_doubts(study, table)])
+        notes = [*table.notes, *horizon_doubts(study, table)]
+        yield from (_as_finding(name, _without_cluster_names(note, data.cluster)) for note in notes)
         if data.id and data.id not in table.frame:
             yield Finding(code="column_absent", severity="warning", sample=name, values={"case": "id", "id": data.id})
         undivided = [each for each in data.grouping if each not in table.frame or table.frame[each].nunique() < 2]
         if undivided:
             values = {"case": "groups", "columns": undivided}
             yield Finding(code="column_absent", severity="note", sample=name, values=values)
+
+
+def _without_cluster_names(note: Note, cluster: str | None) -> Note:
+    """A small cluster is named nowhere, so no note quotes the levels of that column."""
+    if cluster is None or note.values.get("column") != cluster or not _QUOTED_LEVELS & note.values.keys():
+        return note
+    return Note("clusters", {"column": cluster}, note.doubt)
 
 
 def _as_finding(sample: str, note: Note) -> Finding:

@@ -54,7 +54,10 @@ class Source(Section):
     """A data file."""
 
     path: Annotated[Name, _NO_FLAG] = Field(description="Relative to the study file.")
-    sheet: str | None = Field(default=None, description="The worksheet, where the column names do not settle it.")
+    sheet: str | None = Field(
+        default=None,
+        description="The worksheet, or the data set of a SAS transport file, where the columns leave it open.",
+    )
     encoding: str | None = Field(default=None, description="The text encoding, where it is not detected rightly.")
     decimal: Literal[".", ","] | None = Field(
         default=None, description="The decimal mark, where the file leaves it open."
@@ -150,7 +153,7 @@ class Model(Section):
         default=None, description="The scale of that column: probability, percent or logit."
     )
     equation: Annotated[Name | None, _SCORING] = Field(
-        default=None, description="The linear predictor of a published model."
+        default=None, description="The linear predictor of a published model, or its risk."
     )
     baseline_survival: Annotated[Probability | None, _SCORING] = Field(
         default=None, description="At the horizon, for a linear predictor of 0."
