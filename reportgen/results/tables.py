@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar, get_args
 
 from reportgen.results.analyses import CensoringCheck, Completeness, PooledEstimate, SampleSize, Update
+from reportgen.results.cohort import FlowStep, SensitivityEstimate
 from reportgen.results.judgements import Finding, Verdict
 from reportgen.results.models import Coefficient, Influence, ModelSummary
 from reportgen.results.outcome import Definition, OutcomeSummary
@@ -39,6 +40,7 @@ class Results:
     outcome: OutcomeSummary
     definitions: tuple[Definition, ...] = ()
     samples: tuple[SampleSummary, ...] = ()
+    flow: tuple[FlowStep, ...] = ()
     missing: tuple[MissingValues, ...] = ()
     completeness: tuple[Completeness, ...] = ()
     censoring: tuple[CensoringCheck, ...] = ()
@@ -59,6 +61,7 @@ class Results:
     benefits: tuple[Benefit, ...] = ()
     sample_sizes: tuple[SampleSize, ...] = ()
     updates: tuple[Update, ...] = ()
+    sensitivity_analyses: tuple[SensitivityEstimate, ...] = ()
     findings: tuple[Finding, ...] = ()  # the worst first
     criteria: tuple[Verdict, ...] = ()
     curves: tuple[CurvePoint, ...] = ()

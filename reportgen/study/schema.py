@@ -99,6 +99,9 @@ class Data(Section):
     as_is: Annotated[list[Name], Flag("COLUMN")] = Field(
         default=[], description="Columns to read as typed: letter case counts, NA is a value, and no value is doubted."
     )
+    per: Annotated[dict[Name, Annotated[Number, Field(gt=0)]], Flag("COLUMN=STEP", commands=("fit",))] = Field(
+        default={}, description="The step for which a number's effect is stated, in place of its quartiles."
+    )
 
     @property
     def sources(self) -> dict[str, Source]:
@@ -145,6 +148,9 @@ class Model(Section):
     )
     select: Annotated[Literal["backward"] | None, _FITTING] = Field(
         default=None, description="backward: select terms by AIC, in every resample too."
+    )
+    points: Annotated[StrictBool, _FITTING] = Field(
+        default=False, description="true: also make a chart of whole-number points, and validate it."
     )
     prediction: Annotated[Name | None, Flag("COLUMN", commands=("score",), several=True)] = Field(
         default=None, description="A column that already holds predictions."
