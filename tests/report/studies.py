@@ -133,6 +133,7 @@ def uneven_censoring():
 
 
 STUDIES = {
+    "tree": lambda: run(subjects(), model=[formula(method="tree"), formula(name="ridge", method="ridge")]),
     "small_groups": small_groups,
     "uneven_censoring": uneven_censoring,
     "plain": lambda: run(subjects(), data={"labels": {"age": "Age (years)"}}, model=[formula()]),

@@ -27,7 +27,7 @@ from reportgen.study.schema import Style
 
 PACKAGE = Path(reportgen.__file__).parent
 SENTENCES = [(key, each.source) for key, each in book.built_in().items()]
-KEYS = {key for key, _ in SENTENCES if not key.startswith("findings.")}
+KEYS = {key for key, _ in SENTENCES if not key.startswith(("findings.", "qualification."))}  # not the report's
 TOPICS = "|".join({key.partition(".")[0] for key in KEYS})
 KEY = re.compile(rf"({TOPICS})\.(?!(json|txt|md|docx|tex|html|toml)$)[\w.*-]*")
 
@@ -45,7 +45,7 @@ def strings(node):
 
 def asked_for():
     """Each key, or pattern of keys, that the code or another sentence names, with the keys that it matches."""
-    files = [path for folder in ("report", "prose", "audit") for path in (PACKAGE / folder).rglob("*.py")]
+    files = [path for folder in ("report", "prose") for path in (PACKAGE / folder).rglob("*.py")]
     named = {text for path in files for text in strings(ast.parse(path.read_text(encoding="utf-8")))}
     named |= {key for _, source in SENTENCES for key in re.findall(r"say\(['\"]([\w.]+)['\"][,)]", source)}
     patterns = {text: re.escape(text).replace(r"\*", r"[\w-]+") for text in named if KEY.fullmatch(text)}

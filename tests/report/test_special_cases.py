@@ -64,6 +64,21 @@ def test_an_imputed_model_says_why_it_has_no_intervals():
     assert "for the imputed model: missing values were imputed once" in prose("gappy", "model")
 
 
+def test_a_withheld_interval_is_marked_and_explained():
+    assert report("tree").results.measure("model", "cross_validation", "ici").interval_withheld
+    assert "–" in [cell.interval for cell in table("tree", "internal-performance")["ICI"] if cell]
+    assert "A dash in brackets" in prose("tree", "internal")
+    assert "A dash in brackets" not in prose("plain", "internal")
+
+
+def test_methods_say_whose_intervals_were_widened_and_how():
+    methods = prose("tree", "methods")
+    assert "except for the slope under a penalty" in methods
+    assert "the intervals of the main model and model ridge were widened" in methods
+    assert "the slope of the main model was also doubled" in methods
+    assert "In folds, the" not in prose("plain", "methods")
+
+
 def test_an_equation_that_is_a_risk_is_printed_as_one():
     results = run(None, {"A": subjects()}, model=[{"equation": "100/(1 + exp(4 - 0.06*age))"}]).results
     first = next(each for each in build_document(results).blocks if isinstance(each, Equation))

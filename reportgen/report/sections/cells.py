@@ -30,12 +30,14 @@ class TabulatedModel:
 
 
 def measure_cell(prose: Prose, row: Estimate | None, with_interval: bool = True) -> Cell:
-    """Blank where a measure was not taken; a dash where it was and does not exist."""
+    """Blank where a measure was not taken; a dash where it does not exist, or its interval is withheld."""
     if row is None:
         return ""
     digits = formatting.digits_for(row, prose.results.definition(row.name).digits)
-    interval = prose.limits(row.lower, row.upper, digits) if with_interval else ""
-    return Number(formatting.number(row.estimate, digits), interval)
+    value = formatting.number(row.estimate, digits)
+    if not with_interval:
+        return Number(value)
+    return Number(value, formatting.ABSENT if row.interval_withheld else prose.limits(row.lower, row.upper, digits))
 
 
 def count_cell(amount: int | None) -> Number:
@@ -140,11 +142,21 @@ def was_imputed(results: Results, external: Sequence[str] = ()) -> bool:
 def measure_notes(prose: Prose, rows: Sequence[TableRow], measures: Iterable[MeasureKey]) -> Iterator[Text]:
     """What a reader needs beside these rows, which show these measures."""
     yield prose.say("tables.intervals")
-    if any(Number(formatting.ABSENT) in row for row in rows if not isinstance(row, RowGroup)):
+    if Number(formatting.ABSENT) in _numbers(rows):
         yield prose.say("tables.dash")
+    yield from withheld_note(prose, rows)
     for name in dict.fromkeys(key.name for key in measures):
         if prose.has(note := f"measures.{name}.note"):
             yield prose.say(note)
+
+
+def withheld_note(prose: Prose, rows: Iterable[TableRow]) -> Iterator[Text]:
+    if any(cell.interval == formatting.ABSENT for cell in _numbers(rows)):
+        yield prose.say("tables.withheld")
+
+
+def _numbers(rows: Iterable[TableRow]) -> list[Number]:
+    return [cell for row in rows if not isinstance(row, RowGroup) for cell in row if isinstance(cell, Number)]
 
 
 def shown_measures(tabulated: Iterable[TabulatedModel]) -> list[MeasureKey]:

@@ -13,6 +13,7 @@ from reportgen.report.sections.cells import (
     measure_row,
     number_columns,
     text_column,
+    withheld_note,
 )
 from reportgen.report.sections.describing import judged_estimate, judged_on, requirement
 from reportgen.report.sections.pooled import pooled_cells, pooled_rows
@@ -66,6 +67,7 @@ def _table_by_sample(prose: Prose, samples: Sequence[str]) -> Table:
     caption = [prose.say("front.performance", where=prose.where(samples), is_external=is_external)]
     if len(samples) < len(model.evidence):
         caption.append(prose.say("front.first_samples", shown=len(samples), total=len(model.evidence)))
+    caption += withheld_note(prose, rows.values())
     return Table("headline", sentences(caption), tuple(columns), tuple(rows.values()))
 
 

@@ -109,6 +109,8 @@ def _intervals(prose: Prose) -> Iterator[Text]:
     yield prose.say("methods.intervals.fixed")
     yield from _internal_intervals(prose)
     yield prose.say("methods.intervals.curve")
+    if any(row.interval_withheld for row in results.measures):
+        yield prose.say("methods.intervals.withheld")
     if results.rows(HypothesisTest, name="slope"):
         yield prose.say("methods.intervals.tests", all_equations=_all_equations(results))
     if column := results.study.data.id:
@@ -126,11 +128,16 @@ def _internal_intervals(prose: Prose) -> Iterator[Text]:
         yield prose.say("methods.intervals.corrected")
     if any(method.in_folds for method in methods):
         yield prose.say("methods.intervals.folds")
-    widened = [results.model(each.model) for each in results.resampling if not method_of(each.sample).independent]
-    if any(model.has_equation for model in widened):
-        yield prose.say("methods.intervals.overfitting")
-    if any(model.rules for model in widened):
-        yield prose.say("methods.intervals.trees")
+    widened = {each.model for each in results.resampling if not method_of(each.sample).independent}
+    if regressions := [model for model in results.own_models if model.name in widened and not model.flexible]:
+        any_penalised = any(model.penalty is not None for model in regressions)
+        yield prose.say("methods.intervals.overfitting", any_penalised=any_penalised)
+    in_folds = {each.model for each in results.resampling if method_of(each.sample).in_folds}
+    folded = [model for model in results.own_models if model.name in in_folds]
+    if unstable := [model.name for model in folded if model.flexible or model.penalty is not None]:
+        yield prose.say("methods.intervals.unstable", models=prose.subjects(unstable))
+    if flexible := [model.name for model in folded if model.flexible]:
+        yield prose.say("methods.intervals.flexible", models=prose.subjects(flexible))
 
 
 def _further(prose: Prose) -> Iterator[Text]:
