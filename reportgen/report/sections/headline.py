@@ -64,7 +64,7 @@ def _table_by_sample(prose: Prose, samples: Sequence[str]) -> Table:
         rows = {key: (*row, prose.reading(key.name)) for key, row in rows.items()}
         columns.append(text_column(prose, "front.reading"))
     is_external = not method_of(samples[0]).internal
-    caption = [prose.say("front.performance", where=prose.where(samples), is_external=is_external)]
+    caption: list[Text] = [prose.say("front.performance", where=prose.where(samples), is_external=is_external)]
     if len(samples) < len(model.evidence):
         caption.append(prose.say("front.first_samples", shown=len(samples), total=len(model.evidence)))
     caption += withheld_note(prose, rows.values())
