@@ -7,7 +7,8 @@ from reportgen.data.sample import Predictions, Sample
 from reportgen.data.samples import Samples, applies
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
-from reportgen.models.building import Candidate
+from reportgen.models.objects.listening import Heard, keeping_log
+from reportgen.models.sources.base import ModelSource
 from reportgen.results.row import AtHorizon
 from reportgen.results.tables import Results
 from reportgen.study.schema import Study
@@ -35,26 +36,21 @@ class Analysis:
     study: Study
     plan: Plan
     workers: Workers
-    candidates: Sequence[Candidate]
+    sources: Sequence[ModelSource]
     models: Sequence[Model]
     predictions: Mapping[str, Mapping[str, Predictions]]  # by sample, then by model
     samples_as_read: Samples
     samples: Samples  # with the responses that the models are judged by
     response_rows: Sequence[object]  # rows of the results that say how those came about
+    heard: Sequence[Heard]  # the warnings of users' estimators while the models were fitted and applied
 
     @classmethod
     def fit(
-        cls, study: Study, plan: Plan, samples: Samples, candidates: Sequence[Candidate], workers: Workers
+        cls, study: Study, plan: Plan, samples: Samples, sources: Sequence[ModelSource], workers: Workers
     ) -> "Analysis":
-        models = [each.build(plan.outcome, samples) for each in candidates]
-        predictions = {
-            name: {
-                model.name: model.predictor.predict(sample)
-                for candidate, model in zip(candidates, models, strict=True)
-                if name != DEVELOPMENT or applies(candidate.needs, sample.frame)
-            }
-            for name, sample in samples.by_name.items()
-        }
+        with keeping_log() as heard:
+            models = [each.build(plan.outcome, samples) for each in sources]
+            predictions = {name: _predict(sources, models, sample) for name, sample in samples.by_name.items()}
         if plan.outcome.link.is_risk:
             plan = replace(plan, thresholds=decision_thresholds(study, predictions))
         judged = dict(samples.by_name)
@@ -68,18 +64,19 @@ class Analysis:
             study=study,
             plan=plan,
             workers=workers,
-            candidates=candidates,
+            sources=sources,
             models=models,
             predictions=predictions,
             samples_as_read=samples,
             samples=replace(samples, by_name=judged),
             response_rows=response_rows,
+            heard=heard,
         )
 
     @property
     def columns(self) -> list[str]:
         """Those that some model reads."""
-        return list(dict.fromkeys(name for each in self.candidates for name in each.needs.columns))
+        return list(dict.fromkeys(name for each in self.sources for name in each.needs.columns))
 
     def applied(self, *samples: Sample) -> Iterator[Applied]:
         """Each model that has predictions in these samples."""
@@ -91,6 +88,14 @@ class Analysis:
 
     def evaluation(self, applied: Applied) -> Evaluation:
         return self.plan.evaluation(applied.sample, applied.predictions)
+
+
+def _predict(sources: Sequence[ModelSource], models: Sequence[Model], sample: Sample) -> dict[str, Predictions]:
+    return {
+        model.name: model.predictor.predict(sample)
+        for source, model in zip(sources, models, strict=True)
+        if sample.name != DEVELOPMENT or applies(source.needs, sample.frame)
+    }
 
 
 # An analysis: from the fitted models and the results so far to more rows of the results.

@@ -7,7 +7,7 @@ from reportgen.analyses import core
 from reportgen.analyses.analysis import Analysis, at_horizon
 from reportgen.data.samples import Samples
 from reportgen.errors import InputError
-from reportgen.models.building import Candidate
+from reportgen.models.sources.base import ModelSource
 from reportgen.results.judgements import Finding
 from reportgen.results.models import Coefficient
 from reportgen.results.performance import Estimate
@@ -17,7 +17,7 @@ _NOT_POSSIBLE = Finding(code="no_complete_case", severity="note")
 
 
 def complete_case(analysis: Analysis, results: Results) -> list[object]:
-    parents = [each for each in analysis.candidates if each.needs.imputes]
+    parents = [each for each in analysis.sources if each.needs.imputes]
     complete = analysis.samples_as_read.complete([name for each in parents for name in each.needs.columns])
     if complete is None:
         return []
@@ -30,15 +30,15 @@ def complete_case(analysis: Analysis, results: Results) -> list[object]:
 
 
 def _twin_rows(
-    analysis: Analysis, results: Results, parents: Sequence[Candidate], complete: Samples
+    analysis: Analysis, results: Results, parents: Sequence[ModelSource], complete: Samples
 ) -> Iterator[object]:
     """The twins get coefficients and overall measures, and no groups, bands or comparisons."""
     data = analysis.study.data.model_copy(update={"subgroups": [], "cluster": None})
     study = analysis.study.model_copy(update={"data": data})
     plan = replace(analysis.plan, pairs=(), bands=())
-    candidates = [each.renamed(f"{each.model.name}/complete-case", imputes=False) for each in parents]
-    twins = Analysis.fit(study, plan, complete, candidates, analysis.workers)
+    sources = [each.on_complete_rows(f"{each.settings.name}/complete-case") for each in parents]
+    twins = Analysis.fit(study, plan, complete, sources, analysis.workers)
     for parent, twin in zip(parents, twins.models, strict=True):
-        yield replace(twin.summary, role="complete_case", parent=parent.model.name)
+        yield replace(twin.summary, role="complete_case", parent=parent.settings.name)
     for step in (core.model_rows, at_horizon(core.validation)):
         yield from (row for row in step(twins, results) if type(row) in (Coefficient, Estimate))

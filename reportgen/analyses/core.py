@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from reportgen.analyses import describe
 from reportgen.analyses.analysis import Analysis
+from reportgen.analyses.estimator_warnings import ListeningWorkers, warning_findings
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT
 from reportgen.validation.methods import Validation
@@ -30,7 +31,7 @@ def characteristics(analysis: Analysis, results: Results) -> Iterator[object]:
         columns.append(study.outcome.column)
     predictions = {model.prediction for model in study.model}
     described = [name for name in dict.fromkeys(columns) if name not in predictions]
-    factors = [*study.data.subgroups, *(name for each in analysis.candidates for name in each.needs.factors)]
+    factors = [*study.data.subgroups, *(name for each in analysis.sources for name in each.needs.factors)]
     references = {column: level for model in analysis.models for column, level in model.summary.references.items()}
     yield from describe.characteristics(list(analysis.samples.by_name.values()), described, factors, references)
     yield from describe.prediction_shifts(analysis.predictions)
@@ -41,10 +42,12 @@ def response_rows(analysis: Analysis, results: Results) -> Iterable[object]:
 
 
 def validation(analysis: Analysis, results: Results) -> Iterator[object]:
-    methods = Validation(analysis.study, analysis.plan, analysis.models, analysis.workers)
+    workers = ListeningWorkers(**vars(analysis.workers))
+    methods = Validation(analysis.study, analysis.plan, analysis.models, workers)
     development = analysis.samples.development
     if development and analysis.predictions[DEVELOPMENT]:
         yield from methods.internal(development, analysis.predictions[DEVELOPMENT])
     for sample in analysis.samples.external:
         evaluations = {each.model.name: [analysis.evaluation(each)] for each in analysis.applied(sample)}
         yield from methods.external(sample, evaluations)
+    yield from warning_findings(analysis.heard, workers.heard)

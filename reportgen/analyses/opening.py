@@ -8,7 +8,7 @@ from reportgen.data.outcome import Coding
 from reportgen.data.table import Table
 from reportgen.data.tables import reading_findings
 from reportgen.measures.catalogue import ADJUSTED_R2, AIC, BIC, INSTABILITY, LOG_LIKELIHOOD
-from reportgen.models.building import Candidate
+from reportgen.models.sources.base import ModelSource
 from reportgen.outcomes import OutcomeType
 from reportgen.results.outcome import Definition, OutcomeSummary
 from reportgen.results.provenance import Input
@@ -24,7 +24,7 @@ def opening(
     inputs: Inputs,
     plan: Plan,
     coding: Coding,
-    candidates: Sequence[Candidate],
+    model_sources: Sequence[ModelSource],
     tables: Mapping[str, Table],
     date: datetime.date,
 ) -> Results:
@@ -33,9 +33,11 @@ def opening(
         Input(role=name, name=base_name(sources[name].path), sha256=table.sha256, in_memory=name in inputs.frames)
         for name, table in tables.items()
     ]
-    files += [each.stored[2] for each in candidates if each.stored]
+    files += [file for each in model_sources for file in each.files()]
+    stated = provenance(study, files, date)
+    brought = {name: version for each in model_sources for name, version in each.versions().items()}
     return Results(
-        provenance=provenance(study, files, date),
+        provenance=replace(stated, versions=stated.versions | brought),
         outcome=_outcome_summary(study, plan, coding),
         definitions=_definitions(plan.outcome),
         findings=tuple(reading_findings(study, tables)),

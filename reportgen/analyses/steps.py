@@ -30,7 +30,7 @@ def _overlap(analysis: Analysis, results: Results) -> Iterator[object]:
     development = analysis.samples.development
     if development is None:
         return
-    fitted = dict.fromkeys(name for each in analysis.candidates if each.needs.fitted for name in each.needs.columns)
+    fitted = dict.fromkeys(name for each in analysis.sources if each.needs.fitted for name in each.needs.columns)
     for sample in analysis.samples.external:
         yield from overlap.shared_rows(development, sample, analysis.columns, study.outcome.time)
         yield from overlap.outside_range(development, sample, list(fitted), study.data.labels)

@@ -1,9 +1,9 @@
 """Update a model on an external sample, and choose how far by the closed test of Vergouwe et al. (2017)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import get_args
 
 import numpy as np
 
@@ -15,13 +15,18 @@ from reportgen.kernels.inference import Inference
 from reportgen.kernels.newton import Problem
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
+from reportgen.models.families import Family, LinearRule
 from reportgen.models.fixed import Recalibrated
+from reportgen.models.formula_model import FormulaPredictor, invented_subject, model_matrix
+from reportgen.models.regression import Regression
+from reportgen.models.stored import underlying
+from reportgen.data.sample import Sample
 from reportgen.results.analyses import Update
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.performance import HypothesisTest
 from reportgen.results.tables import Results
 
-STEPS: tuple[Any, ...] = ("original", "new-intercept", "recalibrated", "refitted")
+STEPS = get_args(Update.__annotations__["step"])  # from the original to the refitted model
 LEVEL = 0.05
 
 
@@ -39,10 +44,11 @@ def _against_fullest(gains: list[TestValue], evaluation: Evaluation) -> list[Tes
 
 def _refit_gain(refitted: Model, evaluation: Evaluation) -> TestValue | None:
     """The refit against the recalibrated model, which is nested in it unless imputation has changed the columns."""
-    fit, recalibration = refitted.inference, evaluation.recalibration
-    if fit is None or not recalibration.likelihood.genuine:
+    fit = refitted.inference
+    if fit is None or not evaluation.recalibration.likelihood.genuine:
         return None
-    design, link = fit.problem.design[0], evaluation.predictions.link[0]
+    design = fit.problem.design[0]
+    link = evaluation.predictions.link[0]
     direction = design @ (link - link.mean())
     kept = np.array([direction, np.eye(len(design))[0]][: 1 + fit.problem.likelihood.has_intercept])
     contrasts = np.linalg.svd(kept)[2][len(kept) :]
@@ -58,16 +64,42 @@ def updates(analysis: Analysis, results: Results) -> Iterator[object]:
     samples = analysis.samples
     for sample in samples.external:
         suffix = f"={sample.name}" if len(samples.external) > 1 else ""
-        for candidate, each in zip(analysis.candidates, analysis.applied(sample), strict=True):
-            refit = partial(candidate.refit, each.model, analysis.plan.outcome, sample, samples.coding.competing)
+        for each in analysis.applied(sample):
+            refit = partial(_refitted, each.model, analysis.plan.outcome.family, sample, samples.coding.competing)
             yield from _updates(each.model, sample.name, suffix, analysis.evaluation(each), refit)
+
+
+def _refitted(model: Model, family: Family, sample: Sample, causes: Sequence[str], name: str) -> Model | None:
+    """The same columns, knots and imputed values, with coefficients from this sample; only for a regression."""
+    base = underlying(model.predictor)
+    if not (isinstance(base, FormulaPredictor) and isinstance(base.rule, LinearRule)):
+        return None
+    matrix = model_matrix(base.design, base.imputer, sample.frame, sample.where, sample.codes)
+    trained = Regression(name, family, sample, base.design, matrix, causes).train((0,))
+    predictor = replace(base, rule=trained.rule)
+    summary = replace(
+        model.summary,
+        name=name,
+        role="update",
+        parent=model.name,
+        method="updated",
+        source=model.name,
+        fixed=True,
+        has_equation=True,
+        select=None,
+        predictor=predictor.to_dict(),
+        **trained.facts,
+        **invented_subject(predictor, sample.frame),
+    )
+    return Model(summary, predictor, rows=trained.rows, inference=trained.inference)
 
 
 def _updates(
     model: Model, sample: str, suffix: str, evaluation: Evaluation, refit: Callable[[str], Model | None]
 ) -> Iterator[object]:
     """`suffix` tells apart the updates on several samples. `refit` fits the model's formula anew, under a name."""
-    (shift, shift_test), line = evaluation.intercept_update(), evaluation.calibration_line()
+    shift, shift_test = evaluation.intercept_update()
+    line = evaluation.calibration_line()
     gains = [shift_test, evaluation.recalibration.tests()["slope"]]
     if not np.isfinite([shift, *line, *(gain.statistic for gain in gains)]).all():
         return
@@ -91,7 +123,7 @@ def _updates(
         refitted = None
     if refitted and (gain := _refit_gain(refitted, evaluation)) and np.isfinite(gain.statistic):
         gains.append(gain)
-        yield replace(refitted.summary, method="updated", source=model.name, fixed=True)
+        yield refitted.summary
         yield from (row for row in refitted.rows if isinstance(row, Coefficient))
 
     tests = _against_fullest(gains, evaluation)

@@ -34,10 +34,6 @@ class Learner(Protocol):
     """A way to fit a model, bound to the development sample."""
 
     @property
-    def flexible(self) -> bool:
-        """Whether it can learn rows by heart, so that the bootstrap misjudges it."""
-
-    @property
     def holds_interpreter(self) -> bool:
         """Whether its refits need processes, not threads, to run side by side."""
 
@@ -45,7 +41,7 @@ class Learner(Protocol):
     def width(self) -> int:
         """The number of columns that it learns from."""
 
-    def refit(self, weights: Array, seeds: Sequence[Seed]) -> Refits: ...
+    def refit(self, counts: Array, seeds: Sequence[Seed]) -> Refits: ...
 
 
 @dataclass(frozen=True)
@@ -90,11 +86,8 @@ class Trainer(Protocol):
     """A learner that works on model columns. In a refit, imputation may hand it other columns for each member."""
 
     @property
-    def flexible(self) -> bool: ...
-
-    @property
     def holds_interpreter(self) -> bool: ...
 
     def train(self, seed: Seed) -> Trained: ...
 
-    def retrain(self, matrix: Array, weights: Array, seeds: Sequence[Seed]) -> Refits: ...
+    def retrain(self, matrix: Array, counts: Array, seeds: Sequence[Seed]) -> Refits: ...

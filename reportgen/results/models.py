@@ -23,6 +23,7 @@ class ModelSummary(Row):
     has_equation: bool = False  # one can be printed: from its coefficients or, where it has none, from `source`
     libraries: tuple[str, ...] = ()  # those that fitted it, as named in the provenance's versions
     estimator: str | None = None  # an object passed from Python: its class, steps and non-default parameters
+    takes_missing: tuple[str, ...] = ()  # columns whose missing values that object was left to deal with
     evidence: tuple[str, ...] = ()  # the samples that page one leads with; empty for a derived model
     internal_evidence: str | None = None  # the method of internal validation that suits it best, of those run
     columns: tuple[str, ...] = ()  # the data columns it reads

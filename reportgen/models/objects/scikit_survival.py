@@ -1,0 +1,48 @@
+"""A model of scikit-survival. Its `predict` only ranks the subjects, so risks come from its survival function."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError, setting
+from reportgen.kernels.arrays import Array
+from reportgen.models.objects.adapter import Foreign, Target
+from reportgen.models.objects.parts import comes_from, parts
+from reportgen.models.objects.scikit_learn import ScikitLearn
+
+_ROWS_AT_ONCE = 500  # each gets a curve over all the times of the fit
+
+
+class ScikitSurvival(ScikitLearn):
+    @staticmethod
+    def accepts(fitted: Foreign) -> bool:
+        return any(comes_from(each, "sksurv") and hasattr(each, "predict") for each in parts(fitted))
+
+    def predict(self, features: pd.DataFrame, target: Target) -> Array:
+        self.check(self.fitted, target)
+        model = getattr(self.fitted, "best_estimator_", self.fitted)
+        if not hasattr(model, "predict_survival_function"):
+            raise InputError(
+                f"{self.name} only ranks the subjects, and a ranking is not a risk: use a model that has "
+                "`predict_survival_function`."
+            )
+        survival = []
+        for start in range(0, len(features), _ROWS_AT_ONCE):
+            curves = model.predict_survival_function(features.iloc[start : start + _ROWS_AT_ONCE])
+            if target.horizon > (last := curves[0].domain[1]):
+                raise InputError(
+                    f"{self.name} predicts up to the time {last:g} only: set an earlier {setting('horizon')}, in the "
+                    "units that it was fitted to."
+                )
+            survival += [curve(target.horizon) for curve in curves]
+        return 1 - np.array(survival, float)
+
+    @staticmethod
+    def check(model: Foreign, target: Target) -> None:
+        name = type(model).__name__
+        if target.horizon is None:
+            raise InputError(f"{name} predicts a time to an event: give {setting('time')} and {setting('horizon')}.")
+        if target.competing:
+            raise InputError(
+                f"{name} knows no competing events, so one less its survival overstates the risk: put cumulative "
+                f"incidences in a column, and name it in {setting('prediction')}."
+            )

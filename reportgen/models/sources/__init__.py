@@ -1,0 +1,1 @@
+"""One class for each source of a model. `building.py` picks among them."""

@@ -1,0 +1,29 @@
+"""A published equation."""
+
+from dataclasses import dataclass, replace
+
+from reportgen.cached import cached
+from reportgen.data.samples import Samples
+from reportgen.data.tables import Needs
+from reportgen.formula.syntax import parse_equation
+from reportgen.models.base import Model
+from reportgen.models.fixed import Equation
+from reportgen.models.sources.base import Modelled, StudyModel
+
+
+@dataclass(frozen=True)
+class EquationSource(StudyModel):
+    text: str
+
+    @cached
+    def needs(self) -> Needs:
+        expression = parse_equation(self.text)
+        return Needs(columns=expression.columns, factors=expression.factor_columns)
+
+    def build(self, outcome: Modelled, samples: Samples) -> Model:
+        baseline = self.settings.baseline_survival
+        frames = [each.frame for each in samples.by_name.values()]
+        codes = [each.codes for each in samples.by_name.values()]
+        predictor = Equation(outcome.link, self.text, baseline, frames, codes)
+        summary = self.summary("equation", self.text, predictor)
+        return Model(replace(summary, has_equation=True, baseline_survival=baseline), predictor)

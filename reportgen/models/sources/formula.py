@@ -1,0 +1,124 @@
+"""A formula, to be fitted to the development data by one of our own methods."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from reportgen.data.sample import Sample
+from reportgen.data.samples import Samples
+from reportgen.data.tables import Needs
+from reportgen.errors import InputError, listing, setting
+from reportgen.formula.design import Design, learn_design
+from reportgen.formula.syntax import Formula
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.draws import Purpose, Seed
+from reportgen.kernels.penalised import LASSO, RIDGE
+from reportgen.models.base import Model, Trainer
+from reportgen.models.formula_model import FormulaLearner, FormulaPredictor, invented_subject
+from reportgen.models.objects.values import Rows
+from reportgen.models.regression import Regression
+from reportgen.models.sources.base import Modelled, StudyModel
+from reportgen.models.tree import Tree
+from reportgen.results.models import Coefficient
+from reportgen.study.validation_methods import DEVELOPMENT
+
+_PENALTIES = {"ridge": RIDGE, "lasso": LASSO}
+_LIBRARIES = {"logistic": ("statsmodels",), "linear": ("statsmodels",), "tree": ("scikit-learn",)}
+
+
+@dataclass(frozen=True)
+class FormulaSource(StudyModel):
+    formula: Formula
+
+    @property
+    def needs(self) -> Needs:
+        formula = self.formula
+        return Needs(
+            columns=formula.columns,
+            factors=formula.factor_columns,
+            fitted=True,
+            imputes=self.study.data.missing == "impute",
+            everything=formula.has_dot,
+            removed=formula.removed if formula.has_dot else (),
+        )
+
+    def with_development(self, rows: Rows) -> Self:
+        """The `.` of the formula stands for the columns that have no other part to play."""
+        if not self.formula.has_dot:
+            return self
+        study, data = self.study, self.study.data
+        taken = {*study.outcome.columns, data.id, data.id_within, data.cluster, *study.validation.columns}
+        taken |= {model.prediction for model in study.model}
+        return replace(self, formula=self.formula.expand_dot([name for name in rows.frame if name not in taken]))
+
+    def check(self, outcome: Modelled, event: str | None, other_values: set[str]) -> None:
+        method = self.settings.method
+        methods = [*outcome.families, *_PENALTIES, "tree"]
+        if method and method not in methods:
+            raise InputError(
+                f'Model "{self.settings.name}" is for a {outcome.name} outcome, which {setting("method", method)} '
+                f"cannot fit: choose from {listing(methods)}, or check {setting('type')}."
+            )
+
+    def build(self, outcome: Modelled, samples: Samples) -> Model:
+        sample = self._development(samples)
+        design = self._design(Rows.of(sample))
+        method = self.settings.method or outcome.default_method
+        trainer = partial(self._trainer, method, outcome, sample, design, samples.coding.competing)
+        model = self._trained(method, str(self.settings.predictors), design, sample, trainer)
+        return replace(model, summary=replace(model.summary, libraries=_LIBRARIES.get(method, ())))
+
+    @property
+    def _seed(self) -> Seed:
+        return self.study.validation.seed, Purpose.FINAL_FIT
+
+    def _development(self, samples: Samples) -> Sample:
+        sample = samples.by_name[DEVELOPMENT]
+        if np.ptp(sample.response.target(np.ones(len(sample)))) == 0:
+            raise InputError(
+                f"The outcome is the same in all {len(sample):,} usable rows of {sample.where}, so no model can be "
+                f"fitted: check the outcome column and {setting('horizon' if self.study.outcome.time else 'event')}."
+            )
+        return sample
+
+    def _design(self, rows: Rows) -> Design:
+        reference = {column: level for column, level in self.study.data.reference.items() if column in rows.frame}
+        return learn_design(self.formula, rows.frame, reference, rows.where, rows.codes)
+
+    def _trainer(
+        self, method: str, outcome: Modelled, sample: Sample, design: Design, causes: Sequence[str], matrix: Array
+    ) -> Trainer:
+        if method == "tree":
+            return Tree(outcome.link, sample, design, matrix)
+        family = outcome.families.get(method, outcome.families[outcome.default_method])
+        selects = bool(self.settings.select)
+        return Regression(self.settings.name, family, sample, design, matrix, causes, _PENALTIES.get(method), selects)
+
+    def _trained(
+        self, method: str, source: str, design: Design, sample: Sample, trainer: Callable[[Array], Trainer]
+    ) -> Model:
+        learner = FormulaLearner.of(design, sample, self.needs.imputes, trainer)
+        trained = learner.trainer.train(self._seed)
+        predictor = FormulaPredictor(design, trained.rule, learner.imputer, trained.earlier)
+        summary = replace(
+            self.summary(method, source, predictor),
+            has_equation=any(isinstance(row, Coefficient) for row in trained.rows),
+            parameters=len(design.names),
+            select=self.settings.select,
+            references={column: levels[0] for column, levels in design.levels.items()},
+            definitions=design.definitions,
+            **trained.facts,
+            **invented_subject(predictor, sample.frame),
+        )
+        return Model(
+            summary,
+            predictor,
+            learner,
+            rows=trained.rows,
+            inference=trained.inference,
+            likelihood_ratio=trained.likelihood_ratio,
+            imputed=learner.imputes,
+        )
