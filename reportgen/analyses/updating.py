@@ -8,6 +8,7 @@ from typing import get_args
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import remaining_sum
 from reportgen.kernels.distributions import TestValue, chi_squared_test, f_test
@@ -20,7 +21,6 @@ from reportgen.models.fixed import Recalibrated
 from reportgen.models.formula_model import FormulaPredictor, invented_subject, model_matrix
 from reportgen.models.regression import Regression
 from reportgen.models.stored import underlying
-from reportgen.data.sample import Sample
 from reportgen.results.analyses import Update
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.performance import HypothesisTest

@@ -23,9 +23,7 @@ class Reading:
     imputer: Any = None  # before it
 
 
-def readings(
-    steps: Sequence[Any], frame: pd.DataFrame | None, column: str, imputer: Any = None
-) -> Iterator[Reading]:
+def readings(steps: Sequence[Any], frame: pd.DataFrame | None, column: str, imputer: Any = None) -> Iterator[Reading]:
     """`frame` has the columns that enter the first step; None where they are not known."""
     if not steps:
         return

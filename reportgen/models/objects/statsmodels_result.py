@@ -121,5 +121,7 @@ class StatsmodelsResult(Adapter):
         arguments = [" ".join(self._formula.split())] if self._formula else []
         if family := getattr(self._model, "family", None):
             arguments.append(f"family={type(family).__name__}(link={type(family.link).__name__})")
-        arguments += [f"offset=log({each.column})" if each.logged else f"offset={each.column}" for each in self._offsets]
+        arguments += [
+            f"offset=log({each.column})" if each.logged else f"offset={each.column}" for each in self._offsets
+        ]
         return f"{type(self._model).__name__}({', '.join(arguments)})"

@@ -46,7 +46,7 @@ class ModelSource(Protocol):
 
     def check(self, outcome: Modelled, event: str | None, other_values: set[str]) -> None:
         """Refuse an outcome that it does not suit."""
-        return None
+        return
 
     def tolerated_gaps(self, outcome: Modelled, tables: Mapping[str, Rows]) -> Sequence[str]:
         """The columns whose missing values it deals with itself, so that they cost no rows."""
@@ -75,7 +75,7 @@ class StudyModel(ModelSource):
     settings: schema.Model
 
     def on_complete_rows(self, name: str) -> Self:
-        data = self.study.data.model_copy(update={"missing": "drop"})
+        data = self.study.data.model_copy(update={"missing": "complete-case"})
         study = self.study.model_copy(update={"data": data})
         return replace(self, study=study, settings=self.settings.model_copy(update={"name": name}))
 
