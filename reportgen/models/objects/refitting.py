@@ -160,7 +160,7 @@ class EstimatorTrainer:
 
     def train(self, seed: Seed) -> Trained:
         predicting = self.cloning.fit_all(plainly_named(self.matrix), self.response, seed)
-        return Trained(EstimatorRule(predicting), {"estimator": predicting.adapter.description()})
+        return Trained(EstimatorRule(predicting))
 
     def retrain(self, matrix: Array, counts: Array, seeds: Sequence[Seed]) -> Refits:
         features = (plainly_named(members(matrix, np.array([member]))) for member in range(len(seeds)))

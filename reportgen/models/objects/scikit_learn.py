@@ -8,7 +8,6 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
 from reportgen.models.objects.adapter import Adapter, Foreign, Target
-from reportgen.models.objects.description import described
 from reportgen.models.objects.routes import expected_by, readings
 from reportgen.models.objects.values import Expected
 
@@ -38,7 +37,3 @@ class ScikitLearn(Adapter):
                 "classifier with `predict_proba` for a binary outcome, and a regressor for any other."
             )
         return np.asarray(self.fitted.predict_proba(features), float)[:, target.event_class]
-
-    def description(self) -> str:
-        chosen = getattr(self.fitted, "best_params_", None)
-        return super().description() + (f" -> {described(chosen)}" if chosen else "")

@@ -12,10 +12,10 @@ from reportgen.data.samples import Samples
 from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing, setting
 from reportgen.formula.design import Design
-from reportgen.models.base import Model
+from reportgen.models.base import Model, Predictor
 from reportgen.models.formula_model import model_matrix
 from reportgen.models.objects.adapter import Foreign, Target, refusing
-from reportgen.models.objects.description import libraries_of
+from reportgen.models.objects.description import described, libraries_of
 from reportgen.models.objects.learning import codes_its_own_columns, learn_features
 from reportgen.models.objects.listening import listening_to
 from reportgen.models.objects.predicting import ObjectPredictor, new_categories, tolerated, trial_rows, with_gaps
@@ -23,6 +23,7 @@ from reportgen.models.objects.refitting import Cloning, EstimatorLearner, Estima
 from reportgen.models.objects.values import Features, Rows
 from reportgen.models.sources.base import Modelled
 from reportgen.models.sources.formula import FormulaSource
+from reportgen.results.models import ModelSummary
 from reportgen.study.validation_methods import DEVELOPMENT
 
 
@@ -98,12 +99,11 @@ class EstimatorSource(FormulaSource):
         learner = EstimatorLearner(cloning, features(rows), sample.response)
         fitted = cloning.fit_all(learner.features, sample.response, self._seed)
         predictor = ObjectPredictor(fitted, self.needs.columns, features)
-        summary = replace(
-            self.summary("estimator", source, predictor),
-            estimator=fitted.adapter.description(),
-            takes_missing=tuple(gaps),
-        )
+        summary = replace(self.summary("estimator", source, predictor), takes_missing=tuple(gaps))
         return Model(summary, predictor, learner, doubts)
+
+    def summary(self, method: str, source: str, predictor: Predictor) -> ModelSummary:
+        return replace(super().summary(method, source, predictor), estimator=described(self.estimator))
 
     def versions(self) -> Mapping[str, str]:
         return libraries_of(self.estimator)
