@@ -14,6 +14,7 @@ REPEATS = 1_000
 GROUP_LEVELS = 1_000
 SUBGROUP_LEVELS = 100
 MODELS = 100
+SENSITIVITY_ANALYSES = 100
 CUTOFFS = 100
 WORKERS = 1_024
 YEARS = range(1970, 2108)  # of a report's date: those that every format can record

@@ -28,9 +28,8 @@ def opening(
     tables: Mapping[str, Table],
     date: datetime.date,
 ) -> Results:
-    sources = study.data.sources
     files = [
-        Input(role=name, name=base_name(sources[name].path), sha256=table.sha256, in_memory=name in inputs.frames)
+        Input(role=name, name=base_name(study.data.path_of(name)), sha256=table.sha256, in_memory=name in inputs.frames)
         for name, table in tables.items()
     ]
     files += [file for each in model_sources for file in each.files()]

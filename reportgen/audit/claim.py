@@ -19,7 +19,7 @@ from reportgen.report.writers.attachments import read_attachments
 from reportgen.report.writers.file_format import LARGEST, Printed
 from reportgen.results.json import RESULTS_NAME, STUDY_NAME, JsonObject
 from reportgen.results.provenance import Provenance
-from reportgen.results.seal import results_sha256, run_code, sha256_of
+from reportgen.results.seal import results_sha256, run_code, study_sha256
 from reportgen.results.tables import FORMAT
 from reportgen.study.file import make_study
 from reportgen.study.inputs import read_bytes
@@ -59,7 +59,7 @@ class Claim:
         stated = self.provenance
         yield from self.release.impossibilities(self.content["format"])
         for what, stored, derived in (
-            ("SHA-256 of the stored study", stated.study_sha256, sha256_of(stated.study)),
+            ("SHA-256 of the stored study", stated.study_sha256, study_sha256(stated.study)),
             ("SHA-256 of the stored results", stated.results_sha256, results_sha256(self.content)),
             ("run code", stated.run_code, run_code(self.content)),
             ("seed", stated.seed, self.study.validation.seed),
@@ -89,7 +89,7 @@ def read_claim(path: Path) -> Claim:
 
 def input_names(study: Study) -> dict[str, str]:
     """The file of each role in `Provenance.inputs`."""
-    samples = {name: source.path for name, source in study.data.sources.items()}
+    samples = {name: study.data.path_of(name) for name in study.data.sources}
     return samples | {stored_model_role(model.name): model.results for model in study.model if model.results}
 
 

@@ -93,7 +93,9 @@ def _reading(study: Study, paths: dict[str, str]) -> Study:
     """The study with the files that were found, and with no house style."""
     content = study.model_dump(exclude_none=True, exclude={"style"})
     for name in study.data.sources:
-        (content["data"]["external"] if name in study.data.external else content["data"])[name]["path"] = paths[name]
+        source = (content["data"]["external"] if name in study.data.external else content["data"])[name]
+        if "path" in source:  # else it is in the development file
+            source["path"] = paths[name]
     for model in content["model"]:
         if "results" in model:
             model["results"] = paths[stored_model_role(model["name"])]

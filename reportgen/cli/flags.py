@@ -1,15 +1,18 @@
 """A flag for each setting. How its text is read follows from the setting's type."""
 
+import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from reportgen.errors import InputError, setting
-from reportgen.study.fields import FILE, Setting, Shape, settings_of
+from reportgen.study.fields import FILE, OWN_DERIVE, Setting, Shape, settings_of
 from reportgen.study.schema import Command, Source
+
+_LONE_EQUALS = re.compile(r"(?<![<>!=])=(?!=)")
 
 
 def flags(command: Command) -> list[click.Parameter]:
@@ -27,7 +30,7 @@ def _option(each: Setting) -> click.Option:
 
 
 def _repeats(each: Setting) -> bool:
-    return each.home == FILE or each.is_list or bool(each.shape.entry or each.shape.table)
+    return each.home == FILE or each.is_list or bool(each.shape.item or each.shape.entry or each.shape.table)
 
 
 def read_flags(command: Command, given: Mapping[str, Any]) -> tuple[dict[str, object], dict[str, Any]]:
@@ -40,6 +43,8 @@ def read_flags(command: Command, given: Mapping[str, Any]) -> tuple[dict[str, ob
 def _value(each: Setting, given: str | Sequence[str]) -> object:
     if isinstance(given, str):
         return _single(each.shape, given)
+    if each.key in _OWN_NOTATIONS:
+        return _OWN_NOTATIONS[each.key](each.key, given)
     if each.home == FILE:
         return _by_file(each.key, given)
     if each.flag.several:
@@ -109,3 +114,91 @@ def _by_file(key: str, texts: Sequence[str]) -> dict[str, str]:
             f"{setting(key)} is given twice for the main file: keep one, or write SAMPLE=VALUE for another."
         )
     return _pairs(key, [*for_main, *(text for text in texts if "=" in text)])
+
+
+def _named_expression(text: str) -> tuple[str, str]:
+    """Of NAME=EXPRESSION, whose sides may hold <=, == and (right = FALSE). Without a name, the first is empty."""
+    for sign in _LONE_EQUALS.finditer(text):
+        name = text[: sign.start()]
+        if name.count("(") == name.count(")"):
+            return name.strip(), text[sign.end() :].strip()
+    return "", text.strip()
+
+
+def _each_once(key: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    table: dict[str, str] = {}
+    for name, value in pairs:
+        if table.setdefault(name, value) != value:
+            which = f'"{name}"' if name else "the main file"
+            raise InputError(f"{setting(key)} is given twice for {which}: keep one, or join conditions with & or |.")
+    return table
+
+
+def _conditions_by_sample(key: str, texts: Sequence[str]) -> dict[str, str]:
+    return _each_once(key, map(_named_expression, texts))
+
+
+def _exclusions(key: str, texts: Sequence[str]) -> dict[str, str]:
+    """A condition with no reason is its own."""
+    return _each_once(key, ((reason or condition, condition) for reason, condition in map(_named_expression, texts)))
+
+
+def _by_prefix(texts: Sequence[str]) -> dict[str, list[str]]:
+    """What follows each PREFIX:, which is empty where there is none."""
+    grouped: dict[str, list[str]] = {}
+    for text in texts:
+        prefix, colon, rest = text.partition(":")
+        if not colon or _LONE_EQUALS.search(prefix):
+            prefix, rest = "", text
+        grouped.setdefault(prefix.strip(), []).append(rest)
+    return grouped
+
+
+def _derivations_by_sample(key: str, texts: Sequence[str]) -> dict[str, dict[str, str]]:
+    return {sample: _pairs(key, own) for sample, own in _by_prefix(texts).items()}
+
+
+def _sensitivity_analyses(key: str, texts: Sequence[str]) -> list[dict[str, object]]:
+    analyses: list[dict[str, object]] = []
+    for name, changes in _by_prefix(texts).items():
+        if not name:
+            raise InputError(f'"{changes[0]}" does not suit {setting(key)}: begin with a name and a colon.')
+        exclude = _exclusions(key, changes)
+        missing = exclude.pop("missing", None)
+        analyses.append({"name": name, "exclude": exclude, "missing": missing})
+    return analyses
+
+
+def _levels_by_column(key: str, texts: Sequence[str]) -> dict[str, object]:
+    return {column: _levels(key, text) for column, text in _pairs(key, texts).items()}
+
+
+def _levels(key: str, text: str) -> object:
+    """a,b,c or Name:a,Other:b|c. Levels that hold these signs are written as in a study file."""
+    if text.startswith(("[", "{")):
+        try:
+            return tomllib.loads(f"levels = {text}")["levels"]
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f'"{text}" does not suit {setting(key)} ({error}): write it as in a study file.') from None
+    parts = [part.strip() for part in text.split(",")]
+    if ":" not in text:
+        return parts
+    named = (part.partition(":") for part in parts)
+    levels = _each_once(key, ((name.strip(), values or name) for name, _, values in named))
+    return {name: [value.strip() for value in values.split("|")] for name, values in levels.items()}
+
+
+def _one_or_several(_: str, texts: Sequence[str]) -> object:
+    """A value may hold a comma, so the flag is repeated for each."""
+    values = [_typed(text) for text in dict.fromkeys(texts)]
+    return values[0] if len(values) == 1 else values
+
+
+_OWN_NOTATIONS: dict[str, Callable[[str, Sequence[str]], object]] = {
+    "event": _one_or_several,
+    "where": _conditions_by_sample,
+    "exclude": _exclusions,
+    "levels": _levels_by_column,
+    OWN_DERIVE: _derivations_by_sample,
+    "sensitivity_analysis": _sensitivity_analyses,
+}

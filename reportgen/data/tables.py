@@ -53,7 +53,7 @@ def read_table(study: Study, needs: Sequence[Needs], inputs: Inputs, name: str) 
         read = partial(read_frame, inputs.frames[name], f'DataFrame "{name}"')
     else:
         source = study.data.sources[name]
-        read = partial(read_file, inputs.folder / source.path, source)
+        read = partial(read_file, inputs.folder / study.data.path_of(name), source)
     request = _request(study, needs, is_development=name == DEVELOPMENT)
     table = read(request)
 

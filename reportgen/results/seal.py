@@ -1,5 +1,6 @@
 """What a run was made from, and the hashes that tie a report to it."""
 
+import copy
 import datetime
 import hashlib
 import json
@@ -22,6 +23,20 @@ def sha256_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
+def study_sha256(study: JsonObject) -> str:
+    """The tables whose order has a meaning enter as lists of [key, value], which no sorting changes."""
+    content = copy.deepcopy(study)
+    data = content["data"]
+    sources = [data.get("development"), *data.get("external", {}).values()]
+    places = [(table, "derive") for table in (data, *sources)]
+    places += [(table, "exclude") for table in (data, *content.get("sensitivity_analysis", ()))]
+    places += [(data["levels"], column) for column in data.get("levels", ())]
+    for table, key in places:
+        if isinstance(table, dict) and isinstance(table.get(key), dict):
+            table[key] = list(table[key].items())
+    return sha256_of(content)
+
+
 def results_sha256(content: JsonObject) -> str:
     return sha256_of(_without(content, "provenance"))
 
@@ -38,7 +53,7 @@ def run_code(content: JsonObject) -> str:
     if content["format"] == 1:  # it hashed both
         return short_code([stated["study_sha256"], *inputs, stated["results_sha256"]])
     findings = [_without(each, "text") for each in content["findings"]]
-    study = sha256_of(_without(stated["study"], "style"))
+    study = study_sha256(_without(stated["study"], "style"))
     return short_code([study, *inputs, results_sha256(content | {"findings": findings})])
 
 
@@ -51,7 +66,7 @@ def provenance(study: Study, inputs: Sequence[Input], date: datetime.date) -> Pr
     stated = study.with_paths(base_name).model_dump(exclude_none=True)
     return Provenance(
         study=stated,
-        study_sha256=sha256_of(stated),
+        study_sha256=study_sha256(stated),
         results_sha256="",
         run_code="",
         inputs=tuple(inputs),

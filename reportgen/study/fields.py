@@ -12,6 +12,7 @@ from reportgen.study.schema import Command, Flag, Source, Study
 
 FILE = "file"  # in place of a table, for a setting of each data file
 COMPARE = "compare"
+OWN_DERIVE = "derive_in"
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,9 @@ class Setting:
 
     @property
     def is_list(self) -> bool:
-        return self.flag.several or (self.shape.item is not None and self.shape.entry is None)
+        if self.flag.several:
+            return True
+        return self.shape.item is not None and self.shape.entry is None and not self.shape.takes_text
 
 
 def _flag_of(field: FieldInfo, otherwise: Flag) -> Flag:
@@ -87,7 +90,8 @@ def _flag_of(field: FieldInfo, otherwise: Flag) -> Flag:
 
 
 def _setting(key: str, home: str | None, field: FieldInfo, otherwise: Flag) -> Setting:
-    return Setting(key, home, Shape(field.annotation), _flag_of(field, otherwise), field.description, field.default)
+    flag = _flag_of(field, otherwise)
+    return Setting(flag.named or key, home, Shape(field.annotation), flag, field.description, field.default)
 
 
 def _settings() -> Iterator[Setting]:

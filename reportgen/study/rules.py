@@ -44,7 +44,12 @@ def _data_problems(study: Study) -> Iterator[str]:
     data = study.data
     if not data.sources:
         yield "The study names no data: give `development` under [data], or a file under [data.external]."
-    for name in data.external:
+    for name, source in data.sources.items():
+        if source.path is None:
+            yield f'The sample "{name}" names no file: give it a `path`.'
+    for name, source in data.external.items():
+        if not (source.path or source.where or source.sheet):
+            yield f'The sample "{name}" would be the whole development file: give it a `path` or {setting("where")}.'
         if name.strip().casefold() in (DEVELOPMENT, *INTERNAL):
             yield f'An external sample cannot take the built-in name "{name}": choose another.'
     if data.id_within and data.id in (None, data.id_within):
@@ -71,7 +76,9 @@ def _outcome_problems(study: Study) -> Iterator[str]:
     if outcome.time and outcome.type not in (None, *TIMED_OUTCOMES):
         timed = " or ".join(setting("type", name) for name in TIMED_OUTCOMES)
         yield f"A {outcome.type} outcome has no time: leave out {setting('time')}, or set {timed}."
-    if not outcome.time and (outcome.type in TIMED_OUTCOMES or outcome.horizon or outcome.competing):
+    if not outcome.time and (
+        outcome.type in TIMED_OUTCOMES or outcome.horizon or outcome.competing or outcome.censored
+    ):
         yield f"A survival outcome needs its column of follow-up times: give {setting('time')}."
     if outcome.time and outcome.horizon is None:
         yield (
@@ -97,6 +104,8 @@ def _model_problems(study: Study, model: Model) -> Iterator[str]:
         yield "has to be fitted, but the study has no development data: give `development` under [data]."
     if model.select and (model.estimator or model.method not in (None, *LIKELIHOOD_METHODS)):
         yield f"is not fitted by maximum likelihood, so AIC cannot select its terms: leave out {setting('select')}."
+    if model.points and (not model.predictors or model.flexible):
+        yield f"is not a fitted regression, so it has no coefficients to make points of: leave out {setting('points')}."
     if model.equation and bool(study.outcome.time) != (model.baseline_survival is not None):
         yield f"needs {setting('baseline_survival')} if, and only if, the outcome is a survival time: correct that."
     used = _columns_named(model)

@@ -24,6 +24,11 @@ OutcomeName = Literal["binary", "continuous", "survival"]
 TIMED_OUTCOMES = ("survival",)
 OUTCOMES_WITH_EVENTS = ("binary", "survival")
 Command = Literal["fit", "score"]
+Missing = Literal["complete-case", "impute"]
+DateOrder = Literal["day-first", "month-first"]
+Values = Annotated[list[Value], Field(min_length=1)]
+Expressions = dict[Name, Name]  # in order
+Levels = Values | Annotated[dict[Name, Value | Values], Field(min_length=1)]  # in order
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Flag:
     alias: str | None = None
     commands: tuple[Command, ...] = ("fit", "score")  # none, if the commands take it in another way
     several: bool = False  # each value makes a model of its own
+    named: str | None = None  # in place of the key, where another table has the same
 
 
 _FITTING = Flag(commands=("fit",))
@@ -46,14 +52,24 @@ def base_name(path: str) -> str:
     return PureWindowsPath(path).name or "."
 
 
+def listed(given: Value | list[Value] | None) -> list[Value]:
+    """Of a setting that takes one value or several."""
+    if given is None:
+        return []
+    return given if isinstance(given, list) else [given]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Source(Section):
-    """A data file."""
+    """A data file, or some of its rows."""
 
-    path: Annotated[Name, _NO_FLAG] = Field(description="Relative to the study file.")
+    path: Annotated[Name | None, _NO_FLAG] = Field(
+        default=None,
+        description="Relative to the study file. An external sample without one is in the development file.",
+    )
     sheet: str | None = Field(
         default=None,
         description="The worksheet, or the data set of a SAS transport file, where the columns leave it open.",
@@ -62,6 +78,17 @@ class Source(Section):
     decimal: Literal[".", ","] | None = Field(
         default=None, description="The decimal mark, where the file leaves it open."
     )
+    where: Annotated[Name | None, Flag("[SAMPLE=]CONDITION")] = Field(
+        default=None, description="The rows of the file that make the sample. A new name is a sample in the main file."
+    )
+    derive: Annotated[Expressions, Flag("[SAMPLE:]COLUMN=EXPRESSION", named="derive_in")] = Field(
+        default={}, description="Columns of one file only, for its own names and units."
+    )
+
+    def within(self, other: "Source") -> "Source":
+        """In the other's file, which is read as it is there unless this source says otherwise."""
+        own = self.model_dump(exclude_none=True)
+        return other.model_copy(update=own | {"where": self.where, "derive": other.derive | self.derive})
 
 
 def _as_source(value: object) -> object:
@@ -69,6 +96,12 @@ def _as_source(value: object) -> object:
 
 
 File = Annotated[Source, BeforeValidator(_as_source, json_schema_input_type=Source | str)]
+
+
+def _as_level(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return value if isinstance(value, str) else f"{value:.15g}"
 
 
 class Data(Section):
@@ -90,9 +123,7 @@ class Data(Section):
     subgroups: Annotated[list[Name], Flag("COLUMN", "--subgroup")] = Field(
         default=[], description="Columns for performance by level."
     )
-    missing: Literal["complete-case", "impute"] = Field(
-        default="complete-case", description="For missing predictors: complete-case or impute."
-    )
+    missing: Missing = Field(default="complete-case", description="For missing predictors: complete-case or impute.")
     missing_codes: Annotated[list[Value] | dict[str, list[Value]], Flag("[COLUMN=]CODE,…", "--missing-code")] = Field(
         default=[], description="Further codes that mean missing."
     )
@@ -102,13 +133,44 @@ class Data(Section):
     per: Annotated[dict[Name, Annotated[Number, Field(gt=0)]], Flag("COLUMN=STEP", commands=("fit",))] = Field(
         default={}, description="The step for which a number's effect is stated, in place of its quartiles."
     )
+    dates: DateOrder | None = Field(
+        default=None, description="day-first or month-first, where no value of a column of dates settles it."
+    )
+    derive: Annotated[Expressions, Flag("COLUMN=EXPRESSION")] = Field(
+        default={}, description="Further columns, in order; each may use those before it."
+    )
+    exclude: Annotated[Expressions, Flag("[REASON=]CONDITION")] = Field(
+        default={}, description="Rows to leave out, in order, each under the reason that the report prints."
+    )
+    levels: Annotated[dict[Name, Levels], Flag("COLUMN=[NAME:]VALUE[|VALUE],…")] = Field(
+        default={}, description="The order, names and merges of a column's levels; the first is the reference."
+    )
+    describe: Annotated[list[Name], Flag("COLUMN")] = Field(
+        default=[], description="Further columns for the table of characteristics."
+    )
 
     @property
     def sources(self) -> dict[str, Source]:
-        """By the name of the sample, development first."""
+        """By the name of the sample, development first, each with the file that it is read from."""
         if self.development is None:
             return dict(self.external)
-        return {DEVELOPMENT: self.development, **self.external}
+        external = {name: each if each.path else each.within(self.development) for name, each in self.external.items()}
+        return {DEVELOPMENT: self.development, **external}
+
+    def path_of(self, sample: str) -> str:
+        return str(self.sources[sample].path)
+
+    def derived_in(self, sample: str) -> dict[str, str]:
+        """The file's own derivations, then those of the study that it does not replace."""
+        own = self.sources[sample].derive
+        return own | {name: text for name, text in self.derive.items() if name not in own}
+
+    def level_names(self, column: str) -> dict[str, list[Value]]:
+        """The levels of a column in order, each with the values that it stands for."""
+        levels = self.levels[column]
+        if isinstance(levels, dict):
+            return {name: listed(values) for name, values in levels.items()}
+        return {_as_level(value): [value] for value in levels}
 
     @property
     def grouping(self) -> dict[str, str]:
@@ -124,7 +186,7 @@ class Outcome(Section):
     type: OutcomeName | None = Field(
         default=None, description="binary, continuous or survival; inferred where it is plain."
     )
-    event: Value | None = Field(default=None, description="The value that marks the event.")
+    event: Value | Values | None = Field(default=None, description="The value that marks the event, or several.")
     time: Annotated[Name | None, _SCORING] = Field(default=None, description="Survival: the column of follow-up times.")
     horizon: Annotated[Number, Field(gt=0)] | None = Field(
         default=None, description="Survival: the time that risks refer to."
@@ -132,6 +194,13 @@ class Outcome(Section):
     competing: Annotated[list[Value], Flag("CODE,…")] = Field(
         default=[], description="Survival: the codes of competing events."
     )
+    censored: Annotated[list[Value], Flag("CODE,…")] = Field(
+        default=[], description="Survival: every code that means censored, if there are several."
+    )
+
+    @property
+    def events(self) -> list[Value]:
+        return listed(self.event)
 
     @property
     def columns(self) -> list[str]:
@@ -221,6 +290,12 @@ class Criterion(Section):
     on: Literal["interval", "estimate"] = "interval"
 
 
+class SensitivityAnalysis(Section):
+    name: Name = Field(description="How the report names the analysis.")
+    exclude: Expressions = Field(default={}, description="Further exclusions, after those of the study.")
+    missing: Missing | None = Field(default=None, description="Another handling of missing predictors.")
+
+
 class Style(Section):
     """House style. It changes no number."""
 
@@ -244,6 +319,11 @@ class Study(Section):
     decision: Decision = Decision()
     criterion: Annotated[list[Criterion], Flag("KEY=VALUE,…")] = Field(
         default=[], description="An acceptance criterion: sample, measure, and min or max."
+    )
+    sensitivity_analysis: Annotated[list[SensitivityAnalysis], Flag("NAME:REASON=CONDITION")] = Field(
+        default=[],
+        max_length=limits.SENSITIVITY_ANALYSES,
+        description="The whole study again, with a further exclusion or with NAME:missing=METHOD.",
     )
     style: Style = Style()
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from reportgen.errors import InputError, nearest, setting
 from reportgen.formula.syntax import split_formula
-from reportgen.study.fields import COMPARE, FILE, SETTINGS, settings_of
+from reportgen.study.fields import COMPARE, FILE, OWN_DERIVE, SETTINGS, settings_of
 from reportgen.study.file import make_study
 from reportgen.study.inputs import Inputs
 from reportgen.study.keys import NO_START_TIMES
@@ -120,6 +120,11 @@ def _study(
     frames = {name: each for name, each in samples.items() if not isinstance(each, str | dict)}
     sources = {name: _source(name, each) for name, each in samples.items()}
     _add_file_settings(sources, first, _taken(given, FILE))
+    for name in [name for name, source in sources.items() if "path" not in source and name != first]:
+        if first in frames:
+            frames[name] = frames[first]
+        if first != DEVELOPMENT:  # a study file has no way to say "the file of that external sample"
+            sources[name] = _in_same_file(sources[name], sources[first])
 
     content: Unchecked = {"data": {}, "outcome": {"column": outcome}, "model": models}
     for key, value in given.items():
@@ -133,15 +138,22 @@ def _study(
     return make_study(content), Inputs(Path.cwd(), frames, estimators)
 
 
-def _add_file_settings(sources: Mapping[str, Unchecked], first: str, settings: Unchecked) -> None:
+def _in_same_file(source: Unchecked, first: Unchecked) -> Unchecked:
+    reading = {key: value for key, value in first.items() if key != "where"}
+    return reading | source | {"derive": first.get("derive", {}) | source.get("derive", {})}
+
+
+def _add_file_settings(sources: dict[str, Unchecked], first: str, settings: Unchecked) -> None:
     """Each is a value for the first file, or values by the name of the sample."""
+    if isinstance(settings.get("where"), dict):
+        sources |= {name: {} for name in settings["where"] if name and name not in sources}
     for key, chosen in settings.items():
         by_name = chosen if isinstance(chosen, dict) else {first: chosen}
         for name, value in by_name.items():
             source = sources.get(name or first)
             if source is None:
                 raise InputError(f'There is no sample "{name}"{nearest(name, sources)}: correct {setting(key)}.')
-            if source.setdefault(key, value) != value:
+            if source.setdefault("derive" if key == OWN_DERIVE else key, value) != value:
                 raise InputError(f'{setting(key)} is given twice for the sample "{name or first}": keep one.')
 
 

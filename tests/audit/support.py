@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from reportgen.cli import main
-from reportgen.results.seal import results_sha256, run_code, sha256_of
+from reportgen.results.seal import results_sha256, run_code, study_sha256
 
 SUFFIXES = (".html", ".pdf", ".docx", ".json")
 STUDY = """
@@ -51,7 +51,7 @@ def edit_results(path, change, reseal=True):
     change(content)
     if reseal:
         stated = content["provenance"]
-        stated["study_sha256"], stated["results_sha256"] = sha256_of(stated["study"]), results_sha256(content)
+        stated["study_sha256"], stated["results_sha256"] = study_sha256(stated["study"]), results_sha256(content)
         stated["run_code"] = run_code(content)
     path.write_text(json.dumps(content), "utf-8")
     return path
