@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from reportgen.analyses import describe
 from reportgen.analyses.analysis import Analysis
 from reportgen.analyses.estimator_warnings import ListeningWorkers, warning_findings
+from reportgen.results.judgements import Finding
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT
 from reportgen.validation.methods import Validation
@@ -19,9 +20,24 @@ def model_rows(analysis: Analysis, results: Results) -> Iterator[object]:
 def sample_summaries(analysis: Analysis, results: Results) -> Iterator[object]:
     samples = analysis.samples
     for sample in samples.by_name.values():
-        read = {name for each in analysis.applied(sample) for name in each.model.predictor.columns}
-        yield describe.summarise(analysis.plan.outcome, sample, samples.rows_read[sample.name], list(read))
+        models = [each.model.summary for each in analysis.applied(sample)]
+        ours_to_impute = {name for each in models for name in each.columns if name not in each.takes_missing}
+        yield describe.summarise(analysis.plan.outcome, sample, samples.rows_read[sample.name], list(ours_to_impute))
     yield from samples.missing
+
+
+def gaps_left_to_estimators(analysis: Analysis, results: Results) -> Iterator[Finding]:
+    for each in analysis.applied(*analysis.samples.by_name.values()):
+        gaps = each.sample.frame[list(each.model.summary.takes_missing)].isna()
+        if rows := int(gaps.any(axis=1).sum()):
+            values = {"rows": rows, "columns": list(gaps.columns[gaps.any()])}
+            yield Finding(
+                code="missing_left_to_estimator",
+                severity="note",
+                model=each.model.name,
+                sample=each.sample.name,
+                values=values,
+            )
 
 
 def characteristics(analysis: Analysis, results: Results) -> Iterator[object]:

@@ -49,6 +49,7 @@ STEPS: tuple[Step, ...] = (
     core.model_rows,
     nested_tests,
     core.sample_summaries,
+    core.gaps_left_to_estimators,
     core.characteristics,
     at_horizon(core.response_rows),
     at_horizon(_risk_over_time),

@@ -135,6 +135,9 @@ def test_missing_codes_reach_the_imputer_as_missing_and_unread_columns_cost_no_r
     report = reportgen.score(data, outcome="died", model=fitted, missing_codes=[-99])
     assert_predicts(report, fitted.predict_proba(gaps[columns])[:, 1], OTHER.died)
     assert report.results.models[0].takes_missing == ("age",)
+    [finding] = report.results.rows(Finding, code="missing_left_to_estimator")
+    assert finding.values == {"rows": 50, "columns": ["age"]}
+    assert "imputed" not in codes(report)
 
 
 def test_only_the_columns_that_a_pipeline_cannot_do_without_cost_rows():

@@ -28,6 +28,11 @@ class _FollowedUp(Protocol):
     status: Array
 
 
+def _as_records(event: Array, time: Array) -> Array:
+    """The outcome as scikit-survival takes it."""
+    return np.rec.fromarrays([event, time], dtype=[("event", bool), ("time", float)])
+
+
 def prefit_part(estimator: Foreign) -> str | None:
     """The class of a part that cloning does not make forget what it has learnt."""
     from sklearn.base import clone
@@ -66,7 +71,7 @@ class Cloning:
     def outcome(self, response: Response, counts: Array) -> Array:
         """A regressor learns a time to an event through its pseudo-observations."""
         if ScikitSurvival.accepts(self.estimator) and isinstance(response, _FollowedUp):
-            return np.rec.fromarrays([response.status == EVENT, response.time], names="event,time")
+            return _as_records(response.status == EVENT, response.time)
         return response.target(counts)
 
     def trial_outcome(self, rows: int) -> Array:
@@ -74,7 +79,7 @@ class Cloning:
         alternating = np.arange(rows) % 2
         if ScikitSurvival.accepts(self.estimator):
             times = np.linspace(0.1, 2, rows) * (self.target.horizon or 1)
-            return np.rec.fromarrays([alternating == 1, times], names="event,time")
+            return _as_records(alternating == 1, times)
         return alternating if self.target.link == LOGIT_LINK else alternating + 1.0
 
     def fit(self, features: pd.DataFrame, outcome: Array, seed: Seed) -> Predicting:

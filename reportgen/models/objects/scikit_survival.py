@@ -19,7 +19,7 @@ class ScikitSurvival(ScikitLearn):
 
     def predict(self, features: pd.DataFrame, target: Target) -> Array:
         self.check(self.fitted, target)
-        model = getattr(self.fitted, "best_estimator_", self.fitted)
+        model: Foreign = getattr(self.fitted, "best_estimator_", self.fitted)
         if not hasattr(model, "predict_survival_function"):
             raise InputError(
                 f"{self.name} only ranks the subjects, and a ranking is not a risk: use a model that has "

@@ -70,10 +70,12 @@ class FittedSource(StudyModel):
         """Which of its two classes is the study's event. A model without classes predicts the mean of 0 and 1."""
         column = self.study.outcome.column
         classes = self.adapter.classes(column)
-        known = [0, 1] if classes is None else list(classes)
+        known: list[object] = [0, 1] if classes is None else list(classes)
         meanings = [canonical(each) for each in known]
-        if len(known) != 2 or (self.study.outcome.time and set(meanings) == {"0", "1"}):
-            return meanings.index("1") if len(known) == 2 else 1  # the event by the horizon, however it is flagged
+        if len(known) != 2:
+            return 1  # refused when it predicts
+        if self.study.outcome.time and set(meanings) == {"0", "1"}:
+            return meanings.index("1")  # the event by the horizon, however the data flag it
         for sample in sorted(samples.by_name.values(), key=lambda each: -each.frame[column].nunique()):
             matches = Categories(known).matches(Rows.of(sample), column)
             for event in sample.frame[column][sample.response.y == 1].head(1):
