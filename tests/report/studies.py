@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import tomli_w
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 import reportgen
 from reportgen.report.document import Number, RowGroup, Table, flatten
@@ -132,7 +133,15 @@ def uneven_censoring():
     return run(None, {"A": frame}, outcome=outcome, model=[{"prediction": "risk"}])
 
 
+def estimator():
+    frame = subjects()
+    frame.loc[:39, "marker"] = None
+    method = HistGradientBoostingClassifier(max_iter=5)
+    return reportgen.fit(frame, "died ~ age + marker", method=method, folds=3, jobs=1)
+
+
 STUDIES = {
+    "estimator": estimator,
     "tree": lambda: run(subjects(), model=[formula(method="tree"), formula(name="ridge", method="ridge")]),
     "small_groups": small_groups,
     "uneven_censoring": uneven_censoring,

@@ -86,12 +86,15 @@ def test_an_equation_that_is_a_risk_is_printed_as_one():
 
 
 def test_the_estimator_that_ran_is_stated():
-    results = report("plain").results
-    model = replace(results.models[0], estimator="Forest(depth=3)")
-    built = build_document(replace(results, models=(model,)))
-    [methods] = [each for each in built.sections if each.key == "methods"]
-    assert any("The estimator was Forest(depth=3)." in built.plain(each.text) for each in methods.blocks)
-    assert built.plain(dict(built.appendices[-1].blocks[0].pairs)["Estimator"]) == "Forest(depth=3)"
+    for section in ("methods", "provenance"):
+        assert "HistGradientBoostingClassifier(max_iter=5)" in prose("estimator", section)
+
+
+def test_gaps_that_an_estimator_deals_with_are_not_called_imputed():
+    assert "40 had missing values that the model dealt with" in prose("estimator")
+    methods = prose("estimator", "methods")
+    assert "Missing values of marker were passed as they were to the model" in methods
+    assert "impute" not in methods + prose("estimator", "data")
 
 
 def test_a_criterion_of_size_stands_only_under_its_own_purpose():

@@ -139,6 +139,11 @@ def was_imputed(results: Results, external: Sequence[str] = ()) -> bool:
     return any(each.incomplete for each in results.samples if each.sample in (DEVELOPMENT, *external))
 
 
+def gaps_left_to_models(results: Results) -> bool:
+    """Whether incomplete rows were used only because the models deal with missing values themselves."""
+    return results.study.data.missing != "impute" and any(model.takes_missing for model in results.own_models)
+
+
 def measure_notes(prose: Prose, rows: Sequence[TableRow], measures: Iterable[MeasureKey]) -> Iterator[Text]:
     """What a reader needs beside these rows, which show these measures."""
     yield prose.say("tables.intervals")

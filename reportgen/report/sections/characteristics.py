@@ -6,7 +6,14 @@ from reportgen.prose.formatting import decimals, number, percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Number, RowGroup, Table
-from reportgen.report.sections.cells import TableRow, count_cell, number_columns, sample_columns, text_column
+from reportgen.report.sections.cells import (
+    TableRow,
+    count_cell,
+    gaps_left_to_models,
+    number_columns,
+    sample_columns,
+    text_column,
+)
 from reportgen.report.sections.sentences import table_notes
 from reportgen.results.samples import Characteristic, Shift
 from reportgen.results.tables import Results
@@ -46,7 +53,8 @@ def _counts(results: Results) -> Iterator[tuple[str, list[Number]]]:
         yield "data.count.left_out", [count_cell(each.rows - each.used) for each in samples]
         yield "data.count.used", [count_cell(each.used) for each in samples]
     if any(each.incomplete for each in samples):
-        yield "data.count.imputed", [count_cell(each.incomplete) for each in samples]
+        key = "data.count.incomplete" if gaps_left_to_models(results) else "data.count.imputed"
+        yield key, [count_cell(each.incomplete) for each in samples]
     if any(each.subjects != each.used for each in samples):
         yield "data.count.subjects", [count_cell(each.subjects) for each in samples]
     if results.outcome.traits.is_timed:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Strong, Text
 from reportgen.report.document import Block, Item, Items, Paragraph, Section, Subheading, Table
-from reportgen.report.sections.cells import TableRow, measure_cell, model_heading, number_columns, text_column
+from reportgen.report.sections.cells import (
+    TableRow,
+    gaps_left_to_models,
+    measure_cell,
+    model_heading,
+    number_columns,
+    text_column,
+)
 from reportgen.report.sections.describing import judged_estimate, judged_on, requirement
 from reportgen.results.judgements import Verdict
 from reportgen.results.tables import Results
@@ -78,7 +85,9 @@ def _limitations(prose: Prose) -> Iterator[Text]:
         yield prose.say("limitations.internal")
     if any(each.used < each.rows for each in results.samples):
         yield prose.say("limitations.left_out")
-    if any(each.incomplete for each in results.samples):
+    if gaps_left_to_models(results):
+        yield prose.say("limitations.left_to_models")
+    elif any(each.incomplete for each in results.samples):
         yield prose.say("limitations.imputed")
     yield prose.say("limitations.outcome", is_weighted=any(each.weighted for each in results.censoring))
     if not results.study.data.subgroups:

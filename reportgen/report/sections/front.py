@@ -11,6 +11,7 @@ from reportgen.report.document import Block, Facts, Figure, FigurePair, Items, T
 from reportgen.report.figures import over_development
 from reportgen.report.figures.view import View
 from reportgen.report.sections import plates
+from reportgen.report.sections.cells import gaps_left_to_models
 from reportgen.report.sections.describing import model_phrase
 from reportgen.report.sections.headline import MOST_SAMPLES, criteria_blocks, finding_blocks, headline_table
 from reportgen.report.sections.sentences import clipped
@@ -122,7 +123,8 @@ def _sizes(prose: Prose, samples: Sequence[SampleSummary]) -> Text:
         used=sum(each.used for each in samples),
         subjects=sum(each.subjects for each in samples),
         events=sum(each.events or 0 for each in samples) if has_events else None,
-        imputed=sum(each.incomplete for each in samples),
+        incomplete=sum(each.incomplete for each in samples),
+        left_to_models=gaps_left_to_models(prose.results),
         left_out=sum(each.rows - each.used for each in samples),
     )
 

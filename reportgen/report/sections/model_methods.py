@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text, capital
-from reportgen.report.sections.cells import was_imputed
+from reportgen.report.sections.cells import gaps_left_to_models, was_imputed
 from reportgen.report.sections.checks import checks_made
 from reportgen.results.models import ModelSummary
+
+_MOST_COLUMNS = 10
 
 
 def missing_methods(prose: Prose) -> Iterator[Text]:
@@ -15,7 +17,7 @@ def missing_methods(prose: Prose) -> Iterator[Text]:
     if all(each.groups_only for each in results.missing):
         yield prose.say("methods.missing.none", has_gaps_in_groups=has_gaps_in_groups)
     elif any(each.incomplete for each in results.samples):
-        yield from _imputation(prose)
+        yield from _incomplete_rows(prose)
     else:
         yield prose.say("methods.missing.complete_case", has_gaps_in_groups=has_gaps_in_groups)
     if results.completeness:
@@ -24,13 +26,19 @@ def missing_methods(prose: Prose) -> Iterator[Text]:
         yield prose.say("methods.missing.groups_only")
 
 
-def _imputation(prose: Prose) -> Iterator[Text]:
+def _incomplete_rows(prose: Prose) -> Iterator[Text]:
     results = prose.results
-    yield prose.say("methods.missing.imputed")
-    yield prose.say("methods.missing.learnt")
+    left_to_models = gaps_left_to_models(results)
+    if not left_to_models:
+        yield prose.say("methods.missing.imputed")
+        yield prose.say("methods.missing.learnt")
+    for model in results.own_models:
+        if model.takes_missing:
+            columns = prose.words(map(prose.column, model.takes_missing), _MOST_COLUMNS)
+            yield prose.say("methods.missing.left_to_model", model=model.name, columns=columns)
     if any(each.dropped for each in results.missing):
-        yield prose.say("methods.missing.left_out")
-    if was_imputed(results) and results.coefficients:
+        yield prose.say("methods.missing.left_out", left_to_models=left_to_models)
+    if was_imputed(results) and results.coefficients and not left_to_models:
         yield prose.say("methods.missing.coefficients")
     if results.rows(ModelSummary, role="complete_case"):
         yield prose.say("methods.missing.repeated")
