@@ -16,7 +16,8 @@ from reportgen.results.performance import Group, Heterogeneity
 from reportgen.study.validation_methods import APPARENT, DEVELOPMENT, POOLED, method_of
 
 _SLIGHT = 1e-3  # relative
-_CALCULATION = re.compile(r"[=<>%(]")  # in a formula
+_COMPARISON = r"\s*([=!<>]=?|%in%)\s*"
+_CALIBRATION_GROUPS = 10
 
 
 def noted(*cases: str) -> Condition:
@@ -24,8 +25,8 @@ def noted(*cases: str) -> Condition:
     return lambda run: any(each.values.get("case") in cases for each in run.results.rows(Finding, code="file_read"))
 
 
-def reads(suffix: str) -> Condition:
-    return lambda run: any(each.name.lower().endswith(suffix) for each in run.results.provenance.inputs)
+def reads(*suffixes: str) -> Condition:
+    return lambda run: any(each.name.lower().endswith(suffixes) for each in run.results.provenance.inputs)
 
 
 def named(*names: str) -> RowTest:
@@ -61,6 +62,13 @@ def is_new(run: Recomputation, change: Change) -> bool:
 def is_withdrawn(run: Recomputation, change: Change) -> bool:
     """This release gives no value there."""
     return change.recomputed is None or change.recomputed is ABSENT
+
+
+def has_interval_withheld(run: Recomputation, change: Change) -> bool:
+    """The measure's own row says so. A criterion goes by the measure that it judges."""
+    if change.table != "criteria":
+        return change.row.get("interval_withheld") is True
+    return change.row.get("lower") is None and change.row.get("upper") is None
 
 
 def is_slight(run: Recomputation, change: Change) -> bool:
@@ -104,11 +112,14 @@ def _is_column_or_tree(model: ModelSummary) -> bool:
     return predictor.get("kind") in ("column", "tree")
 
 
-def computes_with_codes(model: ModelSummary) -> bool:
-    """It reads a labelled column, and as more than a plain factor."""
-    predictor = model.predictor or {}
-    in_formula = predictor.get("design", {}).get("codes") and _CALCULATION.search(model.source)
-    return bool(predictor.get("codes") or in_formula)
+def compares_factor_with_number(run: Recomputation, change: Change) -> bool:
+    """As in `smoker == 2`, where the column has levels."""
+    factors = {each.column for each in run.results.characteristics if each.level is not None}
+    for model in run.models_in(change):
+        for column in map(re.escape, factors.intersection(model.columns)):
+            if re.search(rf"{column}`?{_COMPARISON}(c\(\s*)?-?\d|\d{_COMPARISON}`?{column}", model.source):
+                return True
+    return False
 
 
 def is_equation_of_risk(model: ModelSummary) -> bool:
@@ -141,6 +152,13 @@ def of_small_group(run: Recomputation, change: Change) -> bool:
         return sizes[0].withheld
     has_unnamed = any(each.unnamed for each in run.results.rows(Heterogeneity, sample=sample))
     return has_unnamed and group.startswith(f"{run.results.study.data.cluster}=")
+
+
+def lacks_a_calibration_group(run: Recomputation, change: Change) -> bool:
+    model = change.text("model")
+    sample = change.text("sample")
+    points = run.results.curve(model, sample, "calibration_groups")
+    return len(points) < _CALIBRATION_GROUPS and (model, sample, "calibration_groups") in run.shortened_curves
 
 
 def beside_small_subgroup(run: Recomputation, change: Change) -> bool:

@@ -2,7 +2,7 @@
 
 To add one, give its version, a sentence for the user, when it applies, and the narrowest reach that holds all that it
 changes: whatever a reach covers, a forger can alter unseen. A difference goes to the first correction that covers it,
-so narrow ones come first.
+so causes come before their effects: the data, then the models, then the measures, then their intervals.
 """
 
 from reportgen.audit import conditions as rows
@@ -43,11 +43,6 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
-        sentence="Under 5 events per parameter, the evidence is cross-validation and not the bootstrap.",
-        reaches=[Reach(["models"], ["evidence", "internal_evidence"], [rows.has_few_events])],
-    ),
-    Correction(
-        version="0.2.0",
         sentence="The results now hold the net benefit of treating all at each cut-off.",
         reaches=[Reach(["curves"], where=[named("treat_all_cutoffs"), rows.is_new])],
     ),
@@ -59,21 +54,50 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
-        sentence="A subgroup, cluster or risk band of under 10 subjects gets no numbers of its own.",
+        sentence="Rows of totals are left out of the data, and a merged cell fills all the rows that it spans.",
+        applies=rows.noted("totals", "merged_down"),
+        reaches=[EVERYTHING],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="A Parquet file's index is no predictor, and its categories of numbers are factors.",
+        applies=lambda run: rows.reads(".parquet")(run) and run.differs_in("characteristics", WHOLE_ROW),
+        reaches=[EVERYTHING],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="A second data set in a SAS transport file is no longer read as rows of the first.",
+        applies=lambda run: rows.reads(".xpt")(run) and run.differs_in("samples", "rows"),
+        reaches=[EVERYTHING],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="A labelled column keeps its codes, so a comparison with a number picks the level of that code.",
+        applies=rows.reads(".sav", ".zsav", ".dta"),
         reaches=[
-            Reach([*ESTIMATES, "groups"], where=[rows.of_small_group]),
-            Reach(["subgroup_differences", "tests"], where=[rows.beside_small_subgroup]),
-            Reach(["bands"], where=[lambda run, change: change.row.get("withheld") is True, rows.is_withdrawn]),
+            Reach(OF_A_MODEL, where=[rows.compares_factor_with_number]),
+            Reach(["models"], ["predictor"], [rows.is_new, lambda run, change: change.what.endswith(".codes")]),
         ],
     ),
     Correction(
         version="0.2.0",
-        sentence="Intervals stay inside a measure's range, and those of E50, E90, Emax and the ICI in their order.",
+        sentence="An equation that is already a risk goes through no link.",
+        reaches=[Reach(OF_A_MODEL, where=[of_model(rows.is_equation_of_risk)])],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="Ridge and lasso try every penalty on their path, and their internal intervals are made anew.",
         reaches=[
-            Reach(ESTIMATES, ["estimate", "lower", "upper"], [rows.was_out_of_range]),
-            Reach(["heterogeneity"], ["prediction_lower", "prediction_upper"]),
-            Reach(ESTIMATES, LIMITS, [named(*CURVE_MEASURES)]),
+            Reach(
+                OF_A_MODEL,
+                where=[by_method("ridge", "lasso"), either(rows.from_refits, rows.of_altered_model, rows.is_slight)],
+            )
         ],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="A tree keeps a perfect split, has thresholds and leaves at full precision, and has new intervals.",
+        reaches=[Reach(OF_A_MODEL, where=[by_method("tree")])],
     ),
     Correction(
         version="0.2.0",
@@ -93,34 +117,8 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
-        sentence="A survival model without proportional hazards has its calibration judged and updated at the horizon.",
-        applies=lambda run: run.results.outcome.traits.is_timed and not run.results.outcome.competing,
-        reaches=[
-            Reach([*ESTIMATES, "heterogeneity"], where=[rows.at_the_horizon, named(*CALIBRATION)]),
-            Reach(["curves"], where=[rows.at_the_horizon, named("calibration", "calibration_line")]),
-            Reach(["tests", "updates", "sample_sizes"], where=[rows.at_the_horizon]),
-            Reach(["models"], where=[rows.at_the_horizon, rows.of_derived_model]),
-        ],
-    ),
-    Correction(
-        version="0.2.0",
-        sentence="Where some cluster has under 10 events or non-events, pooled values are taken over all rows.",
-        reaches=[
-            Reach(ESTIMATES, where=[rows.pooled_over_all_rows, rows.is_pooled]),
-            Reach(["heterogeneity"], where=[rows.pooled_over_all_rows]),
-        ],
-    ),
-    Correction(
-        version="0.2.0",
-        sentence="With a cluster column, the intervals and tests of validation allow for the clusters.",
-        applies=lambda run: run.results.study.data.cluster is not None,
-        reaches=[*uncertainty(unless(in_samples(APPARENT))), Reach(["curves"], ["lower", "upper"])],
-    ),
-    Correction(
-        version="0.2.0",
-        sentence="With an id column, intervals and tests allow for the number of subjects.",
-        applies=lambda run: run.results.study.data.id is not None,
-        reaches=uncertainty(),
+        sentence="Under 5 events per parameter, the evidence is cross-validation and not the bootstrap.",
+        reaches=[Reach(["models"], ["evidence", "internal_evidence"], [rows.has_few_events])],
     ),
     Correction(
         version="0.2.0",
@@ -134,48 +132,64 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
-        sentence="Ridge and lasso try every penalty on their path, and their internal intervals are made anew.",
+        sentence="A survival model without proportional hazards has its calibration judged and updated at the horizon.",
+        applies=lambda run: run.results.outcome.traits.is_timed and not run.results.outcome.competing,
         reaches=[
-            Reach(
-                OF_A_MODEL,
-                where=[by_method("ridge", "lasso"), either(rows.from_refits, rows.of_altered_model, rows.is_slight)],
-            )
+            Reach([*ESTIMATES, "heterogeneity"], where=[rows.at_the_horizon, named(*CALIBRATION)]),
+            Reach(["curves"], where=[rows.at_the_horizon, named("calibration", "calibration_line")]),
+            Reach(["tests", "updates", "sample_sizes"], where=[rows.at_the_horizon]),
+            Reach(["models"], where=[rows.at_the_horizon, rows.of_derived_model]),
         ],
     ),
     Correction(
         version="0.2.0",
-        sentence="A tree keeps a perfect split, has thresholds and leaves at full precision, and has new intervals.",
-        reaches=[Reach(OF_A_MODEL, where=[by_method("tree")])],
-    ),
-    Correction(
-        version="0.2.0",
-        sentence="An equation that is already a risk goes through no link.",
-        reaches=[Reach(OF_A_MODEL, where=[of_model(rows.is_equation_of_risk)])],
-    ),
-    Correction(
-        version="0.2.0",
-        sentence="A labelled column keeps its codes, so a comparison with a number picks the level of that code.",
+        sentence="A subgroup, cluster or group of risk of under 10 subjects gets no numbers of its own.",
         reaches=[
-            Reach(OF_A_MODEL, where=[of_model(rows.computes_with_codes)]),
-            Reach(["models"], ["predictor"], [rows.is_new, lambda run, change: change.what.endswith(".codes")]),
+            Reach([*ESTIMATES, "groups"], where=[rows.of_small_group]),
+            Reach(["subgroup_differences", "tests"], where=[rows.beside_small_subgroup]),
+            Reach(["curves"], where=[named("calibration_groups"), rows.lacks_a_calibration_group]),
+            Reach(["bands"], where=[lambda run, change: change.row.get("withheld") is True, rows.is_withdrawn]),
         ],
     ),
     Correction(
         version="0.2.0",
-        sentence="Rows of totals are left out of the data, and a merged cell fills all the rows that it spans.",
-        applies=rows.noted("totals", "merged_down"),
-        reaches=[EVERYTHING],
+        sentence="Where some cluster has under 10 events or non-events, pooled values are taken over all rows.",
+        reaches=[
+            Reach(ESTIMATES, where=[rows.pooled_over_all_rows, rows.is_pooled]),
+            Reach(["heterogeneity"], where=[rows.pooled_over_all_rows]),
+        ],
     ),
     Correction(
         version="0.2.0",
-        sentence="A Parquet file's index is no predictor, and its categories of numbers are factors.",
-        applies=lambda run: rows.reads(".parquet")(run) and run.differs_in("characteristics", WHOLE_ROW),
-        reaches=[EVERYTHING],
+        sentence="Where no interval would hold its level, as with few events for each parameter, none is given.",
+        reaches=[Reach(ESTIMATES, ERRORS, [rows.has_interval_withheld])],
     ),
     Correction(
         version="0.2.0",
-        sentence="A second data set in a SAS transport file is no longer read as rows of the first.",
-        applies=lambda run: rows.reads(".xpt")(run) and run.differs_in("samples", "rows"),
-        reaches=[EVERYTHING],
+        sentence="The band of the calibration curve, and the intervals of the ICI, E50, E90, Emax and KS, are wider.",
+        reaches=[
+            Reach(ESTIMATES, LIMITS, [named(*CURVE_MEASURES, "ks")]),
+            Reach(["curves"], ["lower", "upper"], [named("calibration")]),
+        ],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="Intervals stay inside a measure's range.",
+        reaches=[
+            Reach(ESTIMATES, ["estimate", "lower", "upper"], [rows.was_out_of_range]),
+            Reach(["heterogeneity"], ["prediction_lower", "prediction_upper"]),
+        ],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="With a cluster column, the intervals and tests of validation allow for the clusters.",
+        applies=lambda run: run.results.study.data.cluster is not None,
+        reaches=[*uncertainty(unless(in_samples(APPARENT))), Reach(["curves"], ["lower", "upper"])],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="With an id column, intervals and tests allow for the number of subjects.",
+        applies=lambda run: run.results.study.data.id is not None,
+        reaches=uncertainty(),
     ),
 )

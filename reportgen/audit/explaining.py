@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.audit.compare import Change
-from reportgen.audit.outcomes import Explained
+from reportgen.audit.outcomes import ABSENT, Explained
 from reportgen.errors import listing
 from reportgen.results.models import ModelSummary
 from reportgen.results.tables import Results
@@ -35,6 +35,12 @@ class Recomputation:
     def altered_models(self) -> set[str]:
         """Those that do not predict as the stored ones do."""
         return {each.text("name") for each in self.changes if (each.table, each.field) == ("models", "predictor")}
+
+    @cached_property
+    def shortened_curves(self) -> set[tuple[str, str, str]]:
+        """The model, sample and name of each curve of which the report has more points."""
+        extra = (each for each in self.changes if each.table == "curves" and each.recomputed is ABSENT)
+        return {(each.text("model"), each.text("sample"), each.text("name")) for each in extra}
 
     @cached_property
     def _own_models(self) -> dict[str, ModelSummary]:
