@@ -80,7 +80,7 @@ def _written_together(files: list[Path]) -> set[str]:
         for name, status in times.items()
         if status.st_ctime_ns - status.st_mtime_ns <= _LONGEST_EXPORT
     }
-    names = set()
+    names: set[str] = set()
     for _, moment in waits.values():
         waiting = {name: written for name, (written, moved) in waits.items() if written <= moment <= moved}
         if sum(written < moment for written in waiting.values()) >= _FEWEST_TOGETHER:
