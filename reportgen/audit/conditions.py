@@ -84,6 +84,10 @@ def from_refits(run: Recomputation, change: Change) -> bool:
     return sample not in ("", APPARENT, DEVELOPMENT) and method_of(sample).internal
 
 
+def had_troubled_refits(run: Recomputation, change: Change) -> bool:
+    return run.differs_in("resampling", "rescued") or run.differs_in("resampling", "failed")
+
+
 def of_derived_model(run: Recomputation, change: Change) -> bool:
     return "/" in change.text("name" if change.table == "models" else "model")
 

@@ -18,6 +18,7 @@ EVERYTHING = Reach(("outcome", *ROW_TYPES))
 
 LIMITS = ("lower", "upper", "verdict", "met")
 ERRORS = ("se", *LIMITS)
+COEFFICIENT_ERRORS = ("se", "lower", "upper", "p_value")
 CURVE_MEASURES = ("ici", "e50", "e90", "emax")
 CALIBRATION = ("calibration_slope", "calibration_intercept", *CURVE_MEASURES)
 
@@ -103,15 +104,17 @@ CORRECTIONS = (
         version="0.2.0",
         sentence="Coefficients after imputation get no intervals or tests, since they are biased.",
         reaches=[
-            Reach(["coefficients"], [*ERRORS, "p_value"], [of_model(rows.imputes), rows.is_withdrawn]),
+            Reach(["coefficients"], COEFFICIENT_ERRORS, [of_model(rows.imputes), rows.is_withdrawn]),
             Reach(["tests", "influence"], [WHOLE_ROW], [of_model(rows.imputes), rows.is_withdrawn]),
         ],
     ),
     Correction(
         version="0.2.0",
-        sentence="Firth's coefficients have profile likelihood intervals and tests, in place of Wald's.",
+        sentence="Firth's coefficients have profile likelihood intervals and tests, and a surer fit under separation.",
         reaches=[
-            Reach(["coefficients"], [*ERRORS, "p_value"], [by_method("firth"), unless(rows.of_derived_model)]),
+            Reach(["coefficients"], COEFFICIENT_ERRORS, [by_method("firth")]),
+            Reach(OF_A_MODEL, where=[by_method("firth"), rows.is_slight]),
+            Reach(OF_A_MODEL, where=[by_method("firth"), rows.from_refits, rows.had_troubled_refits]),
             Reach(["tests"], where=[by_method("firth"), in_samples(APPARENT)]),
         ],
     ),
@@ -177,6 +180,7 @@ CORRECTIONS = (
         sentence="Intervals stay inside a measure's range.",
         reaches=[
             Reach(ESTIMATES, ["estimate", "lower", "upper"], [rows.was_out_of_range]),
+            Reach(ESTIMATES, ["lower"], [rows.is_withdrawn, lambda run, change: change.stored == 0]),
             Reach(["heterogeneity"], ["prediction_lower", "prediction_upper"]),
         ],
     ),

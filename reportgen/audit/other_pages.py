@@ -1,11 +1,13 @@
 """Check what a report of another release prints. Its sentences cannot be written again, but most rows of tables can."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.audit.claim import Claim
-from reportgen.audit.outcomes import CheckOutcome, Discrepancy, Passed, Unchecked
+from reportgen.audit.compare import Change, is_number
+from reportgen.audit.outcomes import ABSENT, CheckOutcome, Discrepancy, Passed, Unchecked
 from reportgen.audit.passages import NUMBER
 from reportgen.report.document import Cell, Document, Number
 from reportgen.report.sections import build_document
@@ -24,13 +26,39 @@ class _TableRow:
         return set(re.findall(rf"(?:^|\n){_spaced(re.escape(self.label))}\s({_spaced(shape)})(?=\n|$)", text))
 
 
-def check_other_pages(claim: Claim, results: Results) -> Iterator[CheckOutcome]:
-    """`results` hold the stored value wherever a correction explains a difference."""
+@dataclass(frozen=True)
+class _Unprinted:
+    """Stored numbers that the report's release may have printed, and that our tables cannot show."""
+
+    values: list[float]  # in order
+
+    @classmethod
+    def of(cls, claim: Claim, changes: Sequence[Change]) -> "_Unprinted":
+        tabled = [each for each in changes if each.table != "curves"]
+        lone_rows = [each.row for each in tabled if each.field is None and each.recomputed is ABSENT]
+        withdrawn = [each.stored for each in tabled if each.field and not is_number(each.recomputed)]
+        values = list(_numbers_in([lone_rows, withdrawn, claim.content.get("models")]))
+        percentages = [100 * each for each in values]
+        return cls(sorted(values + percentages))
+
+    def holds(self, printed: str) -> bool:
+        plain = printed.replace("−", "-").replace(",", "")
+        decimals = plain.partition(".")[2]
+        if "." in decimals:
+            return False
+        reach = 0.5001 * 10.0 ** -len(decimals)
+        nearest = bisect_left(self.values, float(plain) - reach)
+        return nearest < len(self.values) and self.values[nearest] <= float(plain) + reach
+
+
+def check_other_pages(claim: Claim, results: Results, changes: Sequence[Change]) -> Iterator[CheckOutcome]:
+    """`results` hold the stored value wherever both releases have one."""
     text = "\n".join(filter(None, (" ".join(line.split()) for line in claim.printed().lines)))
     rows = list(dict.fromkeys(_rows(build_document(results))))
     numbers_by_label: dict[str, set[str]] = {}
     for row in rows:
         numbers_by_label.setdefault(row.label, set()).update(NUMBER.findall(row.rest))
+    unprinted = _Unprinted.of(claim, changes)
     found = 0
     wrong = {}
     for row in rows:
@@ -38,7 +66,8 @@ def check_other_pages(claim: Claim, results: Results) -> Iterator[CheckOutcome]:
         if row.rest in likes:
             found += 1
         for like in likes:
-            if _alters(like, row.rest, numbers_by_label[row.label]):
+            foreign = _altered_numbers(like, row.rest) - numbers_by_label[row.label]
+            if not all(map(unprinted.holds, foreign)):
                 wrong[row.label, like] = Discrepancy("printed text", f'the row "{row.label}"', like, row.rest)
     yield from wrong.values()
     if found and not wrong:
@@ -69,9 +98,16 @@ def _spaced(pattern: str) -> str:
     return pattern.replace("\\ ", r"\s")
 
 
-def _alters(printed: str, expected: str, known: set[str]) -> bool:
-    """Whether it is this row with a number that the results give nowhere under its label, and not some other row."""
+def _altered_numbers(printed: str, expected: str) -> set[str]:
+    """Those in which a printed row departs from this one. If most do, it is some other row, and there are none."""
     pairs = list(zip(NUMBER.findall(printed), NUMBER.findall(expected), strict=False))
     unlike = [theirs for theirs, ours in pairs if theirs != ours]
-    is_this_row = 2 * len(unlike) <= len(pairs) + 1
-    return is_this_row and not known.issuperset(unlike)
+    return set(unlike) if 2 * len(unlike) <= len(pairs) + 1 else set()
+
+
+def _numbers_in(value: object) -> Iterator[float]:
+    if is_number(value):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _numbers_in(each)

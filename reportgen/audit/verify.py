@@ -127,7 +127,8 @@ def _recomputed_outcomes(claim: Claim, results: Results, other_libraries: bool) 
     if claim.path.suffix.lower() == ".json":
         return
     if release.is_earlier or release.is_later:
-        yield from check_other_pages(claim, _as_printed(claim, with_stored_numbers(results, comparison)))
+        as_stored = _as_printed(claim, with_stored_numbers(results, comparison))
+        yield from check_other_pages(claim, as_stored, comparison.changes)
     else:
         yield from check_pages(claim, _as_printed(claim, with_stored_digits(results, comparison)), other_libraries)
 
