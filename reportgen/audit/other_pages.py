@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.audit.claim import Claim
 from reportgen.audit.compare import Change, is_number
@@ -12,7 +12,9 @@ from reportgen.audit.passages import NUMBER
 from reportgen.report.document import Cell, Document, Number
 from reportgen.report.sections import build_document
 from reportgen.report.writers.table_layout import Row, set_table
+from reportgen.results.models import ModelSummary
 from reportgen.results.tables import Results
+from reportgen.study.validation_methods import INTERNAL
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class _Unprinted:
 def check_other_pages(claim: Claim, results: Results, changes: Sequence[Change]) -> Iterator[CheckOutcome]:
     """`results` hold the stored value wherever both releases have one."""
     text = "\n".join(filter(None, (" ".join(line.split()) for line in claim.printed().lines)))
-    rows = list(dict.fromkeys(_rows(build_document(results))))
+    rows = list(dict.fromkeys(_rows(build_document(_with_stored_evidence(results, changes)))))
     numbers_by_label: dict[str, set[str]] = {}
     for row in rows:
         numbers_by_label.setdefault(row.label, set()).update(NUMBER.findall(row.rest))
@@ -76,6 +78,19 @@ def check_other_pages(claim: Claim, results: Results, changes: Sequence[Change])
         f"All other printed numbers, in sentences, figures and rows that release {claim.release.version} sets "
         "otherwise. Take them from the attached results, or verify with that release."
     )
+
+
+def _with_stored_evidence(results: Results, changes: Sequence[Change]) -> Results:
+    """Tables lead with a model's evidence, so they must take the method that the report's release took."""
+    methods = {each.text("name"): each.stored for each in changes if each.field == "internal_evidence"}
+
+    def as_stored(model: ModelSummary) -> ModelSummary:
+        method = methods.get(model.name)
+        if not (isinstance(method, str) and method in INTERNAL and results.was_evaluated(model.name, method)):
+            return model
+        return replace(model, internal_evidence=method, evidence=tuple(results.external_samples) or (method,))
+
+    return replace(results, models=tuple(map(as_stored, results.models)))
 
 
 def _rows(document: Document) -> Iterator[_TableRow]:
