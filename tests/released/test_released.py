@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import reportgen
+import reportgen.outcomes  # it registers the links that stored models name
 from reportgen.models.stored import read_stored
 
 FROZEN = Path(__file__).with_name("0.1.0")
@@ -33,7 +34,7 @@ def test_every_stored_model_predicts_as_it_did(released, study):
     content = (released / f"{study}.json").read_bytes()
     for model, values in expected.iterrows():
         predictor, _ = read_stored(content, study, model)
-        predicted = predictor.predict(SimpleNamespace(frame=frame, where=study)).value[0]
+        predicted = predictor.predict(SimpleNamespace(frame=frame, where=study, codes={})).value[0]
         assert predicted == pytest.approx(values.to_numpy(), rel=1e-10), model
 
 

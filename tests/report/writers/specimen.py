@@ -46,7 +46,8 @@ PROSE = (
 @style.styled
 def curves(labels=SAMPLES, width=style.HALF_WIDTH, height=78.7):
     figure = style.new_figure(width, height)
-    axes = style.add_axes(figure, xlim=(0, 1), ylim=(0, 1), xlabel="Predicted risk", ylabel="Observed proportion")
+    axes = style.add_axes(figure)
+    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Predicted risk", ylabel="Observed proportion")
     x = np.linspace(0, 1, 60)
     axes.plot([0, 1], [0, 1], color=style.GREY, linewidth=0.5)
     for place, label in enumerate(labels):
