@@ -70,7 +70,11 @@ def coverage_row(design, rows):
     rows = by_method(design, rows)
     methods = [each for each in METHODS if (rows["sample"] == each).any()]
     coverage = judged(rows).groupby(["sample", "name"])["holds"].mean().loc[methods]
-    row = {"study, events a parameter": design.name, "methods": ", ".join(METHODS[each] for each in methods)}
+    row = {
+        "study, events a parameter": design.name,
+        "runs": rows["run"].nunique(),
+        "methods": ", ".join(METHODS[each] for each in methods),
+    }
     for column, names in COLUMNS.items():
         name = next(each for each in names if (rows["name"] == each).any())
         row[column] = " ".join(per_cent(coverage.get((each, name), np.nan)) for each in methods)
@@ -101,7 +105,7 @@ def rms_rows(design, rows, options):
             name: f"{per_cent(own['holds'].mean())} ({(own['upper'] - own['lower']).median():.3f})"
             for name, own in limits.groupby("name")
         }
-        yield {"study": design.name, "limits of": source, **cells}
+        yield {"study": design.name, "runs": limits["run"].nunique(), "limits of": source, **cells}
 
 
 def rejects(events, run):
@@ -125,8 +129,7 @@ def size_table(samples, options):
 
 def tables(options):
     studies = {design.name: simulate(design, options) for design in DESIGNS}
-    error = 100 * np.sqrt(0.95 * 0.05 / options.runs)
-    yield f"Coverage in per cent, from {options.runs:,} studies a row; a true 95 has a standard error of {error:.1f}."
+    yield "Coverage in per cent. A true 95 has a standard error of 2.2 in 100 runs, and of 1.1 in 400."
     yield markdown(pd.DataFrame([coverage_row(design, studies[design.name]) for design in DESIGNS]))
     if options.rscript:
         compared = [design for design in DESIGNS if design.name in BESIDE_RMS]

@@ -19,8 +19,10 @@ SHRINKAGE = 0.9
 OPTIMISM = 0.05
 RISK_MARGIN = 0.05
 MEAN_MARGIN = 0.1  # as a share of the mean
-OE_WIDTH = SLOPE_WIDTH = 0.2
-C_WIDTH = R2_WIDTH = 0.1
+OE_WIDTH = 0.2
+SLOPE_WIDTH = 0.2
+C_WIDTH = 0.1
+R2_WIDTH = 0.1
 INTERCEPT_WIDTH = 0.2  # in standard deviations of the outcome
 
 SHRINKAGE_CRITERION = f"Shrinkage of at least {SHRINKAGE}"

@@ -131,9 +131,13 @@ def _distance(name: str, label: str, which: str) -> Definition:
 
 ICI = CurveMeasure(_distance("ici", "ICI", "integrated calibration index: the mean"), lambda gaps: gaps.mean(axis=-1))
 E50 = CurveMeasure(_distance("e50", "E50", "median"), centile(0.5))
-E90 = CurveMeasure(_distance("e90", "E90", "90th centile of the"), centile(0.9), at_least=("e50",))
+E90 = CurveMeasure(_distance("e90", "E90", "90th centile of the"), centile(0.9), of_tail=True, at_least=("e50",))
 EMAX = CurveMeasure(
-    _distance("emax", "Emax", "largest"), lambda gaps: gaps.max(axis=-1), typical=False, at_least=("ici", "e90")
+    _distance("emax", "Emax", "largest"),
+    lambda gaps: gaps.max(axis=-1),
+    typical=False,
+    of_tail=True,
+    at_least=("ici", "e90"),
 )
 
 

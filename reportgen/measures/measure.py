@@ -117,6 +117,7 @@ class CurveMeasure:
     definition: Definition
     summary: Callable[[Array], Array]  # along the last axis
     typical: bool = True  # false if it hangs on the extreme predictions
+    of_tail: bool = False  # it follows the largest distances, which another shape of the curve would move most
     at_least: tuple[str, ...] = ()  # the measures that it can never be under, and so neither can its limits
 
     @property
@@ -133,7 +134,7 @@ class CurveMeasure:
         gaps, noise = curve.gaps_and_noise(self.typical)
         lower, upper = distance_interval(self.summary, gaps, noise)
         # The truth need not have the observed shape; and on a model's own rows, the error of its fit comes on top.
-        level = 0.5 if self.typical and not curve.internal else 0.975
+        level = 0.975 if self.of_tail or curve.internal else 0.5
         with_noise = np.quantile(self.summary(np.abs(gaps - noise)), level)
         if not self.typical:  # a few rows decide it, so only the measures that it cannot be under bound it
             lower = 0.0

@@ -56,8 +56,9 @@ class Widening:
         for key, summary in validated.summaries.items():
             summary = _widened(summary, self._overfitting(model, key, summary))
             if instability is not None:
-                summary = replace(_widened(summary, instability[key]), reaches_bounds=True)
-            summaries[key] = replace(summary, withheld=self._is_unsound(model, key, summary))
+                summary = _widened(summary, instability[key])
+            withheld = self._is_unsound(model, key, summary)
+            summaries[key] = replace(summary, reaches_bounds=is_unstable(model), withheld=withheld)
         curves_withheld = model.flexible or self._is_scarce(model)
         return replace(validated, summaries=summaries, curve_intervals_withheld=curves_withheld)
 
