@@ -54,6 +54,10 @@ def _day_of_epoch(epoch: str) -> datetime.date:
 
 def run_study(study: Study, inputs: Inputs, options: Options) -> Report:
     date = options.day()
+    if templates := inputs.templates(study):
+        from reportgen.prose.speaker import check_rewording
+
+        check_rewording(templates)
     from reportgen.pipeline import compute
     from reportgen.validation.workers import Workers
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from reportgen.data.sample import Sample
 from reportgen.data.samples import Samples
 from reportgen.kernels.distributions import chi_squared_test
 from reportgen.kernels.pooling import pool
@@ -13,14 +14,27 @@ from reportgen.results.analyses import PooledEstimate
 from reportgen.results.performance import Estimate
 from reportgen.results.tables import Results
 
+FEWEST_EVENTS = 10
+
 
 def pooled_external(results: Results, samples: Samples) -> Iterator[PooledEstimate]:
     measures = [each for each in outcome_of(results.outcome).measures if not each.per_cutoff]
+    large = _large_by_design(samples.external)
     for model in results.own_models:
         for measure in measures:
-            found = (results.measure(model.name, sample.name, measure.name) for sample in samples.external)
+            found = (results.measure(model.name, sample.name, measure.name) for sample in large)
             rows = [row for row in found if row and row.estimate is not None and row.se]
             yield from _pooled(model.name, measure, rows)
+
+
+def _large_by_design(samples: Sequence[Sample]) -> list[Sample]:
+    """With few events a standard error follows the estimate, which biases the pooled value.
+
+    Samples are chosen by their size: choosing them by their own events would favour those with too many.
+    """
+    rows = sum(map(len, samples))
+    scarcer = sum(each.response.scarcer_count for each in samples)
+    return [each for each in samples if len(each) * scarcer >= FEWEST_EVENTS * rows]
 
 
 def _pooled(model: str, measure: Measure, rows: Sequence[Estimate]) -> Iterator[PooledEstimate]:
@@ -32,7 +46,10 @@ def _pooled(model: str, measure: Measure, rows: Sequence[Estimate]) -> Iterator[
     if pooled is None:
         return
     limits = [pooled.estimate, pooled.lower, pooled.upper, pooled.prediction_lower, pooled.prediction_upper]
-    estimate, lower, upper, lowest, highest = scale.back(np.array(limits, float))
+    span = measure.span(None)
+    estimate, lower, upper, lowest, highest = np.clip(scale.back(np.array(limits, float)), span.lowest, span.highest)
+    if measure.is_maximum:  # the mean of maxima keeps the bias of one sample, however narrow its interval
+        lower = upper = np.nan
     yield PooledEstimate(
         model=model,
         name=measure.name,

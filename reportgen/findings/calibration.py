@@ -54,6 +54,8 @@ def _allowing_for_training(judged: Judged, chance: float) -> float:
 
 def _pooled(results: Results, model: str) -> Measures:
     rows = [each for each in results.rows(PooledEstimate, model=model) if each.samples >= FEWEST_POOLED]
+    if not any(each.name == results.outcome.traits.level for each in rows):
+        return {}
     return {row.name: replace(found, df=row.samples - 1) for row in rows if (found := Bounded.of(row))}
 
 
@@ -130,7 +132,8 @@ def _slight_faults(judged: Judged, measures: Measures) -> list[Fault]:
 
 def _pooled_verdict(first: Judged, pooled: Measures, chance: float) -> Finding:
     """A fault that is too slight to show in any one sample can show in them all."""
-    samples = len(first.results.external_samples)
+    counts = [int(pooled[name].df or 0) + 1 for name in first.tolerances if name in pooled]
+    samples = max(counts)
     if faults := _breaches(first, pooled, chance / len(first.tolerances)):
         finding = first.finding("miscalibrated", "serious", case="pooled", samples=samples, faults=faults)
     else:

@@ -67,7 +67,7 @@ def not_estimable(results: Results) -> Iterator[Finding]:
 
 
 def _lacks_interval(results: Results, row: Estimate) -> bool:
-    if row.estimate is None or row.lower is not None:
+    if row.estimate is None or row.lower is not None or row.interval_withheld:
         return False
     return results.definition(row.name).role not in _ROLES_WITHOUT_INTERVALS
 

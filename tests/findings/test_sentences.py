@@ -20,7 +20,7 @@ SAID = [
     ("right, moderate sample", "carries_over", "note", "carries over .* room for moderate miscalibration"),
     ("right, tiny sample", "calibration_inconclusive", "warning", r"intervals are too wide \(slope [^;]*; O/E [^;]*$"),
     ("right, tiny sample", "few_events", "warning", r"there are \d\d events, fewer than the 100"),
-    ("right, five samples", "pooled_performance", "note", r"over the 5 external samples, .* slope (0\.9|1\.0)"),
+    ("right, five samples", "pooled_performance", "note", r"over 5 external samples, .* slope (0\.9|1\.0)"),
     (
         "too extreme",
         "miscalibrated",
@@ -32,7 +32,7 @@ SAID = [
     ("too low", "miscalibrated", "serious", r"too low on average \(O/E 1\."),
     ("somewhat extreme", "carries_over", "note", "its predictions are somewhat too extreme"),
     ("perhaps too high", "calibration_inconclusive", "warning", "may be too high on average .* chance could explain"),
-    ("too high in many small samples", "miscalibrated", "serious", "Pooled over the 10 .* too high on average"),
+    ("too high in many small samples", "miscalibrated", "serious", "Pooled over 10 .* too high on average"),
     ("reversed", "miscalibrated", "serious", "the wrong way round"),
     (
         "reversed",
