@@ -28,10 +28,10 @@ class Columns:
                 guess = nearest(name, self.frame.columns)
                 raise InputError(f'There is no column "{name}" in {self.where}{guess}: correct the name.')
             series = self.frame[name]
-            self._read[name] = series.array if series.dtype.name == "category" else series.to_numpy(float)
+            self._read[name] = _held(series)
         return self._read[name]
 
-    def _factor(self, name: str) -> pd.Categorical:
+    def factor(self, name: str) -> pd.Categorical:
         return self._column(name)
 
     def subject(self, name: str) -> str:
@@ -43,6 +43,16 @@ class Columns:
     def is_text(self, name: str) -> bool:
         return isinstance(self._column(name), pd.Categorical)
 
+    def is_date(self, name: str) -> bool:
+        return self._column(name).dtype.kind == "M"
+
+    def is_missing(self, name: str) -> np.ndarray:
+        return pd.isna(self._column(name))
+
+    def as_seconds(self, name: str) -> np.ndarray:
+        """Dates, from the start of 1970."""
+        return (self._column(name) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+
     def is_labelled(self, name: str) -> bool:
         return name in self.codes and self.is_text(name)
 
@@ -50,11 +60,11 @@ class Columns:
         return self.is_text(name) and is_yes_or_no(self.levels(name))
 
     def categories(self, name: str) -> list[str]:
-        return self._factor(name).categories.tolist()
+        return self.factor(name).categories.tolist()
 
     def places(self, name: str) -> np.ndarray:
         """Each row's place among the categories, or -1 where it is missing."""
-        return self._factor(name).codes
+        return self.factor(name).codes
 
     def levels(self, name: str) -> list[str]:
         """The categories that occur."""
@@ -71,6 +81,11 @@ class Columns:
 
     def as_number(self, name: str) -> np.ndarray:
         """For arithmetic, where the column can be only one number."""
+        if self.is_date(name):
+            raise InputError(
+                f"{self.subject(name)} holds dates but is used as a number: take another date from it to get days, as "
+                f"in ({quote(name)} - '2019-01-31'), or use year({quote(name)})."
+            )
         if not self.is_text(name):
             return self._column(name)
         if self.is_labelled(name):
@@ -125,13 +140,20 @@ class Columns:
                 f"compare it with its code, as in ({quote(name)} == 1)."
             ) from None
 
-    def has_level(self, name: str, string: str) -> np.ndarray:
-        """1 where a text column holds this level, and 0 where it holds another."""
+    def has_level(self, name: str, *strings: str) -> np.ndarray:
+        """1 where a text column holds one of these levels, and 0 where it holds another."""
         spelling = Spelling.among([self.categories(name), *self.known.get(name, ())], typed=self.strings.get(name, ()))
-        return self._by_category(name, (spelling.key(level) == spelling.key(string) for level in self.categories(name)))
+        wanted = set(map(spelling.key, strings))
+        return self._by_category(name, (spelling.key(level) in wanted for level in self.categories(name)))
 
     def check_strings(self) -> None:
         """Refuse a comparison with text that is false in every row by mistake."""
         for name, strings in self.strings.items():
             if self.is_text(name):
                 check_strings(name, strings, self.categories(name), self.known.get(name, ()), self.where)
+
+
+def _held(series: pd.Series) -> np.ndarray | pd.Categorical:
+    if series.dtype.name == "category":
+        return series.array
+    return series.to_numpy() if series.dtype.kind == "M" else series.to_numpy(float)

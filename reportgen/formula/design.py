@@ -23,7 +23,7 @@ from reportgen.formula.levels import is_identifier
 from reportgen.formula.parser import quote
 from reportgen.formula.stored import Learnt, restored, stored
 from reportgen.formula.syntax import Formula
-from reportgen.formula.tree import Node, columns_of, compared_strings, excerpt, factor_column, parts_of
+from reportgen.formula.tree import Node, columns_of, compared_strings, comparisons_in, excerpt, factor_column, parts_of
 from reportgen.formula.variables import Variable, exact, learn_variable, less, operand_text
 
 Item = TypeVar("Item")
@@ -97,7 +97,7 @@ class Design:
         if column in self.levels:
             return not codes_of(self.levels[column], codes)
         # Two levels that are coded 1 and 2 here may have been 0 and 1 there, unless the formula shows otherwise.
-        compared = {part.number_comparison for part in parts_of(self._nodes)}
+        compared = {part.number_comparison for part in comparisons_in(self._nodes)}
         is_named = any((column, code) in compared for code in codes.values() if code not in (0, 1))
         return len(codes) > 2 or are_plain_numbers(codes) or is_named
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from reportgen.errors import InputError, listing, nearest, setting
+from reportgen.formula.arguments import bands_of, iso_date
 from reportgen.formula.tree import Node, excerpt
 
 EXPONENT = 100
@@ -12,13 +13,31 @@ DEGREES = range(1, 21)
 BASES = ("factor", "rcs", "poly")  # each gives a whole term its columns
 LEARNT = ("mean", "scale")
 TRUTHS = {word: Node("number", word, float(word == "TRUE"), text=word) for word in ("TRUE", "FALSE")}
+SPECIAL_NUMBERS = {
+    "NA": Node("number", "NA", math.nan, text="NA"),
+    "Inf": Node("number", "Inf", math.inf, text="Inf"),
+}
 
+_ABSENT = Node("absent")
+_DIGITS = range(-15, 16)
+_PACKAGES = ("base", "Hmisc", "rms", "splines", "stats", "survival")
 _ALIASES = {"C": "factor", "as.factor": "factor", "pmin": "min", "pmax": "max"}
 _VARIADIC = ("min", "max", "c")
 # Each function's arguments in order, with their defaults.
 _SIGNATURES: dict[str, dict[str, Node | None]] = {
     **{name: {"x": None} for name in ("I", "log2", "log10", "log1p", "sqrt", "exp", "abs", "mean", "factor")},
-    "as.numeric": {"x": None},
+    **{name: {"x": None} for name in ("as.numeric", "floor", "ceiling", "is.na")},
+    **{name: {"x": None} for name in ("as.Date", "year", "quarter", "month")},
+    "round": {"x": None, "digits": Node("number")},
+    "cut": {
+        "x": None,
+        "breaks": None,
+        "labels": _ABSENT,
+        "include.lowest": TRUTHS["FALSE"],
+        "right": TRUTHS["TRUE"],
+        "dig.lab": Node("number", number=3.0),
+    },
+    "Surv": {"time": None, "time2": _ABSENT, "event": _ABSENT, "type": _ABSENT},
     "log": {"x": None, "base": Node("number", number=math.e)},
     "ifelse": {"test": None, "yes": None, "no": None},
     "scale": {"x": None, "center": TRUTHS["TRUE"], "scale": TRUTHS["TRUE"]},
@@ -30,17 +49,23 @@ _INSTEAD = {
     **dict.fromkeys(("strata", "strat"), "stratified models are not supported, so enter the column as a factor"),
     **dict.fromkeys(("ns", "bs", "cr", "s", "pspline"), "for a spline write rcs(x, 4)"),
     "ln": "the natural logarithm is log()",
-    "Surv": "it belongs to the left of ~",
+    "difftime": "take one date from another, which gives days",
 }
 
 Arguments = Sequence[tuple[str, Node]]  # each with its keyword, or ""
 
 
-def bind(typed: str, arguments: Arguments, text: str) -> Node:
+def bind(package: str, typed: str, arguments: Arguments, text: str) -> Node:
     """A call with every argument in its place."""
+    if package and package not in _PACKAGES:
+        raise InputError(
+            f"{excerpt(text)} names a package whose functions are not known here: "
+            f"use those of {listing(_PACKAGES, most=len(_PACKAGES), quote='')}."
+        )
     name = _ALIASES.get(typed, typed)
     if name in _VARIADIC:
-        if len(arguments) < 2 or any(keyword for keyword, _ in arguments):
+        fewest = 1 if name == "c" else 2
+        if len(arguments) < fewest or any(keyword for keyword, _ in arguments):
             raise InputError(f"{excerpt(text)} cannot be read: give {typed}() two or more values, without names.")
         return Node("call", name, children=tuple(node for _, node in arguments), text=text)
     if name not in _SIGNATURES:
@@ -49,7 +74,7 @@ def bind(typed: str, arguments: Arguments, text: str) -> Node:
 
 
 def _unknown(name: str) -> InputError:
-    known = sorted({*_SIGNATURES, *_ALIASES, *_VARIADIC} - {"c"}, key=str.casefold)
+    known = sorted({*_SIGNATURES, *_ALIASES, *_VARIADIC} - {"Surv"}, key=str.casefold)
     guess = ""
     if name in _INSTEAD:
         advice = _INSTEAD[name]
@@ -58,7 +83,7 @@ def _unknown(name: str) -> InputError:
     else:
         guess = nearest(name, known)
         advice = f"use one of {listing(known, most=len(known), quote='')}"
-    return InputError(f"There is no function {excerpt(name)} in formulas and equations{guess}: {advice}.")
+    return InputError(f"There is no function {excerpt(name)}{guess}: {advice}.")
 
 
 def _in_order(function: str, signature: dict[str, Node | None], arguments: Arguments, text: str) -> tuple[Node, ...]:
@@ -80,6 +105,7 @@ def check_variable(node: Node) -> None:
             f"{excerpt(node.text)} needs a degree from 1 to {DEGREES[-1]}, and raw = TRUE or FALSE if any."
         )
     check_arithmetic(node.children[0] if node.calls(*BASES) else node)
+    refuse_asking_for_missing(node)
     if not node.columns:
         raise InputError(f"The term {excerpt(node.text)} names no column: remove it.")
 
@@ -101,29 +127,58 @@ def _check_knots(spline: Node) -> None:
         )
 
 
+def refuse_asking_for_missing(root: Node) -> None:
+    if asked := next((node for node in root.walk() if node.calls("is.na")), None):
+        raise InputError(
+            f"{excerpt(asked.text)} would never hold, since missing values are left out or filled in before a model "
+            f"sees them: make it a column with {setting('derive')}."
+        )
+
+
 def check_arithmetic(node: Node) -> None:
-    """Refuse what does not give one number for each row."""
-    if node.text_comparison:
-        return
-    if fault := _arithmetic_fault(node):
+    """Refuse what does not give one value for each row."""
+    if fault := _misplaced(node) or _wrong_constants(node):
         raise InputError(f"{excerpt(node.text)} cannot be computed: {fault}.")
-    for child in node.children:
-        check_arithmetic(child)
+    if node.calls("cut"):
+        bands_of(node)
+    for child in node.operands:
+        if child.bare.kind != "text":
+            check_arithmetic(child)
 
 
-def _arithmetic_fault(node: Node) -> str | None:
-    if any(child.kind == "text" for child in node.children) or node.kind == "text":
+def _misplaced(node: Node) -> str | None:
+    if node.kind == "text" or not all(_takes_text(node, each) for each in node.operands if each.bare.kind == "text"):
         return "quoted text can only be compared with a column; a column name takes backticks"
     if node.kind == "dot":
         return "a dot stands for the other columns only among the terms of a formula"
     if node.kind == "interaction":
         return "write * for a product"
-    if node.calls(*BASES):
+    if node.calls(*BASES) or node.kind == "restricted":
         return "it can only stand as a term of a formula, outside any function or power"
     if node.calls("c"):
-        return "c() only lists the knots of rcs()"
+        return "c() only lists knots, breaks, labels, or the values after %in%"
+    if node.calls("Surv"):
+        return "it belongs to the left of ~"
+    return None
+
+
+def _takes_text(node: Node, text: Node) -> bool:
+    if node.kind == "comparison":
+        return not all(side.bare.is_constant for side in node.children)
+    if node.kind == "sum" or node.calls("min", "max"):
+        return bool(iso_date(text))
+    return node.calls("as.Date") or (node.calls("ifelse") and text is not node.children[0])
+
+
+def _wrong_constants(node: Node) -> str | None:
     if node.calls("scale") and None in (node.children[1].literal, node.children[2].literal):
         return "center and scale must each be TRUE, FALSE or a number"
+    if node.calls("round") and node.children[1].literal not in _DIGITS:
+        return f"digits must be a whole number from {_DIGITS[0]} to {_DIGITS[-1]}"
     if node.kind == "power" and abs(node.children[1].literal or 0) > EXPONENT:
         return f"keep the exponent between -{EXPONENT} and {EXPONENT}"
+    if node.kind == "membership" and not all(each.is_constant for each in node.children[1].listed):
+        return "list numbers or quoted texts after %in%, as in c('a', 'b'), and ask for a missing value with is.na()"
+    if node.kind == "comparison" and any(side.is_na for side in node.children):
+        return "ask for a missing value with is.na(), and put backticks round a column that is named NA"
     return None

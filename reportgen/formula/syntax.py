@@ -1,4 +1,4 @@
-"""Formulas and equations, checked as far as is possible without data. Loads no numerical library."""
+"""Formulas, equations and expressions, checked as far as is possible without data. Loads no numerical library."""
 
 import re
 from collections import Counter
@@ -6,16 +6,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import InputError, setting
-from reportgen.formula.functions import LEARNT, check_arithmetic
+from reportgen.formula.functions import LEARNT, check_arithmetic, refuse_asking_for_missing
 from reportgen.formula.parser import parse, quote
 from reportgen.formula.terms import expand
 from reportgen.formula.tree import Node, columns_of, compared_strings, excerpt, factor_column
 
-__all__ = ["Expression", "Formula", "parse_equation", "parse_formula", "quote", "split_formula"]
+__all__ = [
+    "Computed",
+    "Expression",
+    "Formula",
+    "parse_equation",
+    "parse_expression",
+    "parse_formula",
+    "quote",
+    "split_formula",
+]
 
+_QUOTED = "|".join(rf"{mark}(?:\\.|[^{mark}\\])*{mark}" for mark in "`'\"")
+_TWO_SIDED = re.compile(rf"(?P<left>(?:{_QUOTED}|[^`'\"~])+)~(?P<predictors>.*)", re.DOTALL)
+# On the left a name needs no backticks unless it reads as an expression: 30d_death and patient's are columns.
 _NAME = r"`(?:\\.|[^`\\])+`|[^`~(),=\s]+"
 _SURVIVAL = rf"Surv\s*\(\s*(?:time\s*=\s*)?(?P<time>{_NAME})\s*,\s*(?:event\s*=\s*)?(?P<status>{_NAME})\s*\)"
-_TWO_SIDED = re.compile(rf"\s*(?:{_SURVIVAL}|(?P<outcome>{_NAME}))\s*~(?P<predictors>.*)", re.DOTALL)
+_NAMES_ON_THE_LEFT = re.compile(rf"\s*(?:{_SURVIVAL}|(?P<outcome>{_NAME}))\s*~(?P<predictors>.*)", re.DOTALL)
+
+
+class Computed(str):
+    """An outcome or a time that is the text of an expression, for `parse_expression`, and not a column's name."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +50,12 @@ class Expression:
     def numeric_columns(self) -> tuple[str, ...]:
         """Those that it uses in some other way than to ask for a level by name."""
         uses = Counter(node.name for node in self.root.walk() if node.kind == "column")
-        by_name = (node for node in self.root.walk() if node.text_comparison and node.operators[0] in ("==", "!="))
+        by_name = (node for node in self.root.walk() if all(map(_asks_for_level, node.comparisons)))
         return tuple(uses - Counter(column for node in by_name for column in node.columns))
+
+
+def _asks_for_level(node: Node) -> bool:
+    return bool(node.text_comparison) and node.operators[0] in ("==", "!=")
 
 
 @dataclass(frozen=True)
@@ -71,19 +91,53 @@ class Formula:
 
 
 def split_formula(text: str) -> tuple[str, str | None, str]:
-    """The outcome, the time (if any) and the predictors of `y ~ a + b` or `Surv(time, status) ~ a + b`."""
+    """The outcome, the time (if any) and the predictors of `y ~ a + b` or `Surv(time, status) ~ a + b`.
+
+    The outcome and the time are each a column's name, or else `Computed`.
+    """
+    if sides := _NAMES_ON_THE_LEFT.fullmatch(text):
+        time = sides["time"] and _word(sides["time"])
+        return _word(sides["outcome"] or sides["status"]), time, sides["predictors"].strip()
     sides = _TWO_SIDED.fullmatch(text)
-    if not sides:
+    if not sides or not sides["left"].strip():
         raise InputError(
-            f'The formula {excerpt(text)} must begin with "outcome ~" or "Surv(time, status) ~": name plain columns '
+            f'The formula {excerpt(text)} must begin with "outcome ~" or "Surv(time, status) ~": name the columns '
             f"there, in backticks if they hold spaces, and say which value is the event with {setting('event')}."
         )
-    time = sides["time"] and _column(sides["time"])
-    return _column(sides["outcome"] or sides["status"]), time, sides["predictors"].strip()
+    left = parse(sides["left"].strip(), "expression").bare
+    if not left.calls("Surv"):
+        return _side(left), None, sides["predictors"].strip()
+    return _side(_status(left)), _side(left.children[0]), sides["predictors"].strip()
 
 
-def _column(typed: str) -> str:
-    return parse(typed, "formula").name if typed.startswith("`") else typed
+def _word(typed: str) -> str:
+    if typed.startswith("`"):
+        return parse(typed, "formula").name
+    try:
+        root = parse_expression(typed).root
+    except InputError:
+        return typed
+    return _side(root)
+
+
+def _side(node: Node) -> str:
+    if node.bare.kind == "column":
+        return node.bare.name
+    parse_expression(node.text)
+    return Computed(node.label)
+
+
+def _status(surv: Node) -> Node:
+    _, second, event, censoring = surv.children
+    given = [each for each in (second, event) if not each.is_absent]
+    if len(given) == 2:
+        raise InputError(
+            "Surv(start, stop, status) is not taken, nor is delayed entry: give one row for each subject, with the "
+            "time measured from that subject's entry."
+        )
+    if not given or not (censoring.is_absent or censoring.name == "right"):
+        raise InputError(f"{excerpt(surv.text)} cannot be read: write Surv(time, status), for right-censored times.")
+    return given[0]
 
 
 def parse_formula(text: str) -> Formula:
@@ -104,9 +158,26 @@ def _formula(root: Node, dot: Sequence[str]) -> Formula:
 def parse_equation(text: str) -> Expression:
     root = parse(text, "equation")
     check_arithmetic(root)
+    refuse_asking_for_missing(root)
+    _refuse_learning(root, "equation", "the published number")
+    return Expression(root)
+
+
+def parse_expression(text: str) -> Expression:
+    """What `derive`, `where` and `exclude` compute for each row."""
+    root = parse(text, "expression")
+    if not root.columns:
+        raise InputError(
+            f"The expression {excerpt(text)} names no column: write a column's name without quotes, or in backticks "
+            "if it holds spaces or signs."
+        )
+    check_arithmetic(root.children[0] if root.calls("factor") else root)
+    _refuse_learning(root, "expression", "the number")
+    return Expression(root)
+
+
+def _refuse_learning(root: Node, what: str, instead: str) -> None:
     if learnt := next((node for node in root.walk() if node.calls(*LEARNT)), None):
         raise InputError(
-            f"{excerpt(learnt.text)} would change the equation from one sample to the next: "
-            "write the published number in its place."
+            f"{excerpt(learnt.text)} would change the {what} from one sample to the next: write {instead} in its place."
         )
-    return Expression(root)

@@ -127,7 +127,7 @@ class _Expansion:
 def _is_variable(node: Node) -> bool:
     if node.kind == "power":
         return _is_variable(node.children[0].bare)
-    return node.kind in ("column", "call") or (node.kind == "group" and node.bare.kind == "comparison")
+    return node.kind in ("column", "call") or (node.kind == "group" and node.bare.kind in ("comparison", "membership"))
 
 
 def _no_intercept() -> InputError:
@@ -141,6 +141,8 @@ def _not_a_term(node: Node) -> InputError:
         advice = "put backticks, not quotes, round a column name"
     elif node.kind == "either":
         advice = "random effects are not supported, and a condition goes inside I()"
+    elif node.kind == "membership":
+        advice = "a condition goes inside I(), as in I(stage %in% c('III', 'IV')), and nesting is written a + a:b"
     else:
         advice = "arithmetic and conditions go inside I(), as in I(weight / height^2)"
     return InputError(f"{excerpt(node.text)} is not a term of a formula: {advice}.")

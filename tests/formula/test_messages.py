@@ -61,7 +61,7 @@ CASES = {
     **{f"formula {text}": lambda text=text: fit(text) for text in FORMULAS},
     **{f"equation {text}": lambda text=text: equation_values(text, FRAME, "heart.csv") for text in EQUATIONS},
     "no outcome": lambda: split_formula("age + sex"),
-    "computed outcome": lambda: split_formula("Surv(time, status == 2) ~ age"),
+    "start and stop": lambda: split_formula("Surv(start, stop, status == 2) ~ age"),
     "unseen level": lambda: fit("sex", FRAME.assign(sex=pd.Categorical(["male"] * 29 + ["other"]))),
     "unseen number": lambda: fit("factor(ldh)", FRAME.assign(ldh=7.0)),
     "recoded comparison": lambda: fit("I(sex == 'male')", FRAME.assign(sex=pd.Categorical(["F", "M"] * 15))),
