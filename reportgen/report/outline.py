@@ -20,6 +20,7 @@ VALIDATION = Outline(
         "model",
         "internal",
         "external",
+        "sensitivity",
         "groups",
         "comparison",
         "updating",

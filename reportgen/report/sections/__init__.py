@@ -20,6 +20,7 @@ from reportgen.report.sections import (
     internal,
     methods,
     models,
+    sensitivity,
     sources,
     updating,
 )
@@ -43,6 +44,7 @@ SECTIONS: dict[str, Callable[[Prose], Iterable[Section]] | AfterTheRest] = {
     "model": models.models_section,
     "internal": internal.internal_section,
     "external": external.external_section,
+    "sensitivity": sensitivity.sensitivity_section,
     "groups": groups.groups_section,
     "comparison": comparison.comparison_section,
     "updating": updating.updating_section,
