@@ -56,7 +56,9 @@ class Analysis:
         judged = dict(samples.by_name)
         response_rows: list[object] = []
         for name, sample in samples.by_name.items():
-            if first := next(iter(predictions[name].values()), None):
+            # On its own rows, a flexible model can remember who was censored.
+            sound = [each.name for each in models if name != DEVELOPMENT or not each.summary.flexible]
+            if first := next((predictions[name][each] for each in sound if each in predictions[name]), None):
                 response, rows = plan.outcome.fit_to_predictions(name, sample.response, first)
                 judged[name] = replace(sample, response=response)
                 response_rows += rows

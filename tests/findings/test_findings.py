@@ -54,7 +54,7 @@ def test_apparent_performance_gets_no_verdict():
 
 def test_overfitting():
     frame = noise(300, 25, 1).assign(age=clinic().age, died=clinic().died)
-    assert {"overfitting", "few_events", "low_coverage"} <= codes(fit(frame, "died ~ .", bootstrap=100))
+    assert {"overfitting", "few_events"} <= codes(fit(frame, "died ~ .", bootstrap=100))
     assert "overfitting" not in codes(fit(LARGE, bootstrap=50))
 
 

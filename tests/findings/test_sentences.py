@@ -130,7 +130,7 @@ UNSAID = [
     ("late horizon", "non_proportional_hazards"),
 ]
 # Tested beside the code that raises them.
-ELSEWHERE = {"doubtful_input", "estimator_warning"}
+ELSEWHERE = {"doubtful_input", "estimator_warning", "missing_left_to_estimator"}
 
 
 @pytest.mark.parametrize(("situation", "code", "severity", "pattern"), SAID, ids=[f"{a}: {b}" for a, b, *_ in SAID])

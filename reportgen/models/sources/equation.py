@@ -24,6 +24,7 @@ class EquationSource(StudyModel):
         baseline = self.settings.baseline_survival
         frames = [each.frame for each in samples.by_name.values()]
         codes = [each.codes for each in samples.by_name.values()]
-        predictor = Equation(outcome.link, self.text, baseline, frames, codes)
+        has_intercept = outcome.families[outcome.default_method].has_intercept
+        predictor = Equation(outcome.link, self.text, baseline, frames, codes, needs_baseline=not has_intercept)
         summary = self.summary("equation", self.text, predictor)
         return Model(replace(summary, has_equation=True, baseline_survival=baseline), predictor)

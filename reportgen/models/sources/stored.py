@@ -28,7 +28,7 @@ class StoredSource(StudyModel):
     @classmethod
     def read(cls, study: schema.Study, settings: schema.Model, path: Path) -> "StoredSource":
         content = read_bytes(path, limits.RESULTS_BYTES)
-        predictor, outcome = read_stored(content, path.name, settings.results_model)
+        predictor, outcome = read_stored(content, path.name, settings.results_model, study.data.as_is)
         file = Input(role=f"model {settings.name}", name=path.name, sha256=hashlib.sha256(content).hexdigest())
         return cls(study, settings, predictor, outcome, file)
 
