@@ -6,6 +6,7 @@ from reportgen.analyses import core, overlap, sizes
 from reportgen.analyses.analysis import Analysis, Step, at_horizon
 from reportgen.analyses.comparison import nested_tests
 from reportgen.analyses.complete_case import complete_case
+from reportgen.analyses.distributions import predictor_distributions
 from reportgen.analyses.missingness import missing_by_outcome
 from reportgen.analyses.pooling import pooled_external
 from reportgen.analyses.risk_groups import over_time
@@ -48,6 +49,7 @@ def _sample_sizes(analysis: Analysis, results: Results) -> Iterator[object]:
 STEPS: tuple[Step, ...] = (
     core.model_rows,
     nested_tests,
+    predictor_distributions,
     core.sample_summaries,
     core.gaps_left_to_estimators,
     core.characteristics,

@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 
 from reportgen.results.analyses import CensoringCheck, Completeness, PooledEstimate, SampleSize, Update
 from reportgen.results.cohort import FlowStep, SensitivityEstimate
+from reportgen.results.effects import Effect, EffectPoint, PredictorDistribution, TermTest, TreeNode
 from reportgen.results.judgements import Finding, Verdict
 from reportgen.results.models import Coefficient, Influence, ModelSummary
 from reportgen.results.outcome import Definition, OutcomeSummary
@@ -48,6 +49,10 @@ class Results:
     shifts: tuple[Shift, ...] = ()
     models: tuple[ModelSummary, ...] = ()
     coefficients: tuple[Coefficient, ...] = ()
+    predictor_distributions: tuple[PredictorDistribution, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    term_tests: tuple[TermTest, ...] = ()
+    tree_nodes: tuple[TreeNode, ...] = ()
     influence: tuple[Influence, ...] = ()
     resampling: tuple[Resampling, ...] = ()
     measures: tuple[Estimate, ...] = ()
@@ -65,6 +70,7 @@ class Results:
     findings: tuple[Finding, ...] = ()  # the worst first
     criteria: tuple[Verdict, ...] = ()
     curves: tuple[CurvePoint, ...] = ()
+    effect_curves: tuple[EffectPoint, ...] = ()
     scatters: tuple[Scatter, ...] = field(default=(), repr=False, compare=False)
 
     def plus(self, rows: Iterable[object]) -> "Results":

@@ -1,0 +1,74 @@
+"""Where each predictor's values lay in development: the values at which effects are stated and models are drawn."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analyses.analysis import Analysis
+from reportgen.formula.levels import is_identifier
+from reportgen.kernels.arrays import Array
+from reportgen.models.formula_model import FormulaPredictor
+from reportgen.results.effects import PredictorDistribution, Value
+from reportgen.results.tables import Results
+
+_CENTILES = np.array([0.01, 0.25, 0.5, 0.75, 0.99])
+_GLIMPSE = 1_000  # rows that nearly always show that a number has more than two values
+
+
+def predictor_distributions(analysis: Analysis, results: Results) -> Iterator[PredictorDistribution]:
+    """For each model that was fitted here on a formula."""
+    development = analysis.samples.development
+    if development is None:
+        return
+    known: dict[tuple[str, tuple[str, ...]], PredictorDistribution | None] = {}
+    for model in analysis.models:
+        if model.summary.fixed or not isinstance(model.predictor, FormulaPredictor):
+            continue
+        levels = model.predictor.design.levels
+        for column in model.predictor.columns:
+            key = column, levels.get(column, ())
+            if key not in known:
+                known[key] = distribution_of(model.name, development.frame[column], key[1])
+            if row := known[key]:
+                yield replace(row, model=model.name)
+
+
+def distribution_of(model: str, values: pd.Series, levels: Sequence[str] = ()) -> PredictorDistribution | None:
+    """Of the values that are present. `levels` are those of a factor in the formula, the reference first.
+
+    None for text that could identify subjects.
+    """
+    column = str(values.name)
+    values = values.dropna()
+    is_text = values.dtype != float
+    if not (is_text or levels or _has_two_values(values)):
+        first, lower, median, upper, last = _centiles(values.to_numpy())
+        return PredictorDistribution(
+            model=model,
+            column=column,
+            first_centile=first,
+            lower_quartile=lower,
+            median=median,
+            upper_quartile=upper,
+            last_centile=last,
+        )
+    counts = values.value_counts().sort_index()
+    counts = counts[counts > 0]
+    if is_identifier(len(counts), len(values)):
+        return None
+    ordered: list[Value] = counts.index.tolist()
+    if levels:
+        ordered = list(levels) if is_text else [float(level) for level in levels]
+    return PredictorDistribution(model=model, column=column, levels=tuple(ordered), commonest=counts.idxmax())
+
+
+def _has_two_values(values: pd.Series) -> bool:
+    return values.iloc[:_GLIMPSE].nunique() <= 2 and values.nunique() <= 2
+
+
+def _centiles(values: Array) -> Array:
+    """In a small sample the outer ones move inwards, so that the lowest and highest value play no part."""
+    outermost = 1 / (len(values) - 1)
+    return np.quantile(values, np.clip(_CENTILES, outermost, 1 - outermost))
