@@ -80,7 +80,8 @@ def verdicts(study: Study, results: Results) -> Iterator[Verdict]:
         else:
             verdict = _verdict(criterion, found.lower, found.upper)
         yield Verdict(
-            **criterion.model_dump() | {"model": model},
+            **criterion.model_dump(exclude={"model"}),
+            model=model,
             estimate=found.estimate,
             lower=found.lower,
             upper=found.upper,

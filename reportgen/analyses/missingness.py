@@ -28,8 +28,8 @@ def _compared(sample: str, rows: KnownOutcomes) -> Completeness:
     variance = outcome.var() * incomplete.var() * len(outcome) * design_effect(terms, rows.subjects)
     return Completeness(
         sample=sample,
-        complete=np.count_nonzero(~incomplete),
-        incomplete=np.count_nonzero(incomplete),
+        complete=int(np.sum(~incomplete)),
+        incomplete=int(np.sum(incomplete)),
         observed_complete=outcome[~incomplete].mean(),
         observed_incomplete=outcome[incomplete].mean(),
         standardised_difference=gap / outcome.std(),

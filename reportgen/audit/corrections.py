@@ -151,6 +151,7 @@ CORRECTIONS = (
             Reach([*ESTIMATES, "groups"], where=[rows.of_small_group]),
             Reach(["subgroup_differences", "tests"], where=[rows.beside_small_subgroup]),
             Reach(["curves"], where=[named("calibration_groups"), rows.lacks_a_calibration_group]),
+            Reach(["curves"], [WHOLE_ROW], [named("observed_risk", "predicted_risk", "at_risk"), rows.is_withdrawn]),
             Reach(["bands"], where=[lambda run, change: change.row.get("withheld") is True, rows.is_withdrawn]),
         ],
     ),

@@ -8,8 +8,8 @@ from typing import Any
 from reportgen.findings.discrimination import internal_c_if_fallen
 from reportgen.findings.judged import Judged, tested_in
 from reportgen.findings.shape import bend
-from reportgen.findings.tolerance import CALIBRATION_CHANCE, USUAL_CHANCE, Bounded, Side, stated
-from reportgen.kernels.distributions import critical_value, two_sided
+from reportgen.findings.tolerance import CALIBRATION_CHANCE, USUAL_CHANCE, Bounded, Side, multiplier, stated
+from reportgen.kernels.distributions import two_sided
 from reportgen.results.analyses import PooledEstimate
 from reportgen.results.judgements import Finding
 from reportgen.results.performance import Resampling
@@ -47,7 +47,7 @@ def _allowing_for_training(judged: Judged, chance: float) -> float:
     """A split tests a fit that is not the final one. Its error from the training rows is no fault of the model."""
     for split in judged.rows(Resampling):
         training = judged.results.sample(judged.sample).used - split.rows
-        needed = critical_value(None, USUAL_CHANCE / chance) * math.sqrt(1 + split.rows / training)
+        needed = multiplier(chance) * math.sqrt(1 + split.rows / training)
         return max(two_sided(needed), _LEAST_CHANCE)
     return chance
 

@@ -96,7 +96,7 @@ def bands(results: Results) -> Iterator[Finding]:
         short = [
             {"lower": each.lower, "upper": each.upper, "observed": each.observed, "expected": each.expected}
             for each in tested
-            if (each.p_value or 0) < chance and (each.observed or 0) > RATIO.high * each.expected
+            if (each.p_value or 0) < chance and (each.observed or 0) > RATIO.high * (each.expected or 0)
         ]
         if short:
             yield counted.finding("band_understated", "warning", bands=short)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any, Protocol
 
-from reportgen.kernels.distributions import critical_value
+from scipy import special
 
 USUAL_CHANCE = 0.05  # that an interval of the results misses the truth
 
@@ -15,6 +15,11 @@ CALIBRATION_CHANCE = 0.03
 SUBGROUP_CHANCE = 0.008
 RANKING_CHANCE = 0.01
 CUTOFF_CHANCE = 0.004
+
+
+def multiplier(chance: float, df: float | None = None) -> float:
+    """The standard errors on each side of an interval that misses the truth with this chance."""
+    return -float(special.ndtri(chance / 2) if df is None else special.stdtrit(df, chance / 2))
 
 
 class Side(Enum):
@@ -51,7 +56,7 @@ class Bounded:
 
     def at_chance(self, chance: float, is_ratio: bool = False) -> "Bounded":
         """With the interval that misses the truth with this chance, in place of one in twenty."""
-        stretch = float(critical_value(self.df, USUAL_CHANCE / chance) / critical_value(self.df))
+        stretch = multiplier(chance, self.df) / multiplier(USUAL_CHANCE, self.df)
 
         def moved(limit: float) -> float:
             if is_ratio and min(limit, self.estimate) > 0:

@@ -11,7 +11,7 @@ from reportgen.outcomes.survival import COMPETING, SURVIVAL
 from reportgen.results.outcome import OutcomeSummary
 from reportgen.study.schema import Outcome
 
-_TYPES = {each.name: each for each in (BINARY, CONTINUOUS, SURVIVAL)}
+_TYPES: dict[str, OutcomeType] = {each.name: each for each in (BINARY, CONTINUOUS, SURVIVAL)}
 
 
 def learn_outcome(settings: Outcome, tables: Sequence[Table]) -> tuple[OutcomeType, Coding]:

@@ -1,6 +1,6 @@
 """What a run was made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -23,3 +23,4 @@ class Provenance:
     date: str  # ISO 8601, date only
     versions: dict[str, str]
     verifiable: bool  # false for a run from a DataFrame or an estimator
+    estimators: dict[str, str] = field(default_factory=dict)  # by model: the object that ran, with its parameters

@@ -84,5 +84,10 @@ def provenance(study: Study, inputs: Sequence[Input], date: datetime.date) -> Pr
 
 def sealed(results: Results) -> Results:
     content = results_dict(results)
-    stated = replace(results.provenance, results_sha256=results_sha256(content), run_code=run_code(content))
+    stated = replace(
+        results.provenance,
+        estimators={model.name: model.estimator for model in results.own_models if model.estimator},
+        results_sha256=results_sha256(content),
+        run_code=run_code(content),
+    )
     return replace(results, provenance=stated)

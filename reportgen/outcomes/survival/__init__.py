@@ -1,6 +1,8 @@
+"""The time to an event, with or without competing events."""
+
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from reportgen.data.sample import Sample
 from reportgen.kernels import sample_size as size
 from reportgen.kernels.follow_up import EVENT, median_follow_up
 from reportgen.measures import catalogue, plots
-from reportgen.outcomes.base import OutcomeType
+from reportgen.outcomes.base import Described, OutcomeType
 from reportgen.outcomes.survival.censoring_check import check_censoring
 from reportgen.outcomes.survival.evaluation import CompetingEvaluation, SurvivalEvaluation
 from reportgen.outcomes.survival.families import ProportionalHazards
@@ -23,18 +25,18 @@ _TARGET_WIDTHS = {
 }
 
 
-def _describe(response: SurvivalResponse) -> dict[str, Any]:
+def _describe(response: SurvivalResponse) -> Described:
     return {
         "observed": response.observed_risk(),
         "events_by_horizon": int(response.y.sum()),
-        "competing_events": np.sum(response.status > EVENT) if response.causes > 1 else None,
-        "at_risk": np.sum(response.time >= response.horizon),
+        "competing_events": int(np.sum(response.status > EVENT)) if response.causes > 1 else None,
+        "at_risk": int(np.sum(response.time >= response.horizon)),
         "median_follow_up": median_follow_up(response.time, response.status),
     }
 
 
 def _development_size(sample: Sample, parameters: int, r2: float) -> size.Needed:
-    response: SurvivalResponse = sample.response  # type: ignore[assignment]
+    response = cast(SurvivalResponse, sample.response)
     return size.develop_survival(
         parameters, r2, response.events / response.time.sum(), response.time.mean(), response.horizon
     )
@@ -51,7 +53,8 @@ def _validation_size(evaluation: SurvivalEvaluation, estimates: Mapping[str, Est
 
 
 def _distribution_by_status(evaluation: SurvivalEvaluation) -> plots.Points:
-    events, lost = evaluation.cases.is_case, evaluation.response.follow_up.losses.ends
+    events = evaluation.cases.is_case
+    lost = evaluation.response.follow_up.losses.ends
     return plots.distribution(evaluation, {"event": events, "no event": ~events & ~lost, "censored": lost})
 
 

@@ -19,12 +19,14 @@ from reportgen.measures.evaluation import unweighted
 from reportgen.measures.pairs import Pairing
 from reportgen.measures.risk import RiskEvaluation, net_benefit
 from reportgen.outcomes.survival.cox_calibration import CoxCalibration
+from reportgen.outcomes.survival.response import SurvivalResponse
 
 
 class SurvivalEvaluation(RiskEvaluation):
     """A model with proportional hazards is calibrated by Cox regression. Any other speaks only of the horizon, and is
     judged there, on pseudo-observations."""
 
+    response: SurvivalResponse
     link = CLOGLOG_LINK
 
     @property

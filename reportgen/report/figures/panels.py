@@ -20,6 +20,7 @@ Corner = Literal["upper left", "lower right"]
 
 _MOST_COLUMNS = 3
 _TITLE_HEIGHT = 4.5
+_MOST_KEY_HEIGHT = 12.0  # that a key takes from its panel; a taller key makes the figure taller
 _MARGINS = Margins()
 _ROUND_STEPS = [1, 2, 2.5, 5, 10]
 
@@ -43,7 +44,7 @@ def panels(titles: Sequence[str], height: float, layout: Layout) -> tuple[Figure
     rows = math.ceil(len(titles) / columns)
     width = style.HALF_WIDTH if columns == 1 else style.FULL_WIDTH
     cell_width = width / columns
-    cell_height = height - layout.key_height if columns == 1 else layout.row_height
+    cell_height = height - min(layout.key_height, _MOST_KEY_HEIGHT) if columns == 1 else layout.row_height
     top = margins.top + _TITLE_HEIGHT if any(titles) else margins.top
     inner_width = cell_width - margins.left - margins.right
     inner_height = cell_height - top - margins.bottom
