@@ -74,6 +74,7 @@ def _refitted(model: Model, family: Family, sample: Sample, causes: Sequence[str
     base = underlying(model.predictor)
     if not (isinstance(base, FormulaPredictor) and isinstance(base.rule, LinearRule)):
         return None
+    base = replace(base, design=base.design.with_free_offsets())  # or the recalibrated model would not be nested in it
     matrix = model_matrix(base.design, base.imputer, sample.frame, sample.where, sample.codes)
     trained = Regression(name, family, sample, base.design, matrix, causes).train((0,))
     predictor = replace(base, rule=trained.rule)
@@ -87,6 +88,7 @@ def _refitted(model: Model, family: Family, sample: Sample, causes: Sequence[str
         fixed=True,
         has_equation=True,
         select=None,
+        definitions=base.design.definitions,
         predictor=predictor.to_dict(),
         **trained.facts,
         **invented_subject(predictor, sample.frame),

@@ -1,4 +1,4 @@
-"""The constants that calls are given: lists of values, ISO dates, and the bands of cut()."""
+"""The constants that calls are given: lists of values, ISO dates, the bands of cut() and the knots of ns()."""
 
 import math
 import re
@@ -12,6 +12,8 @@ from reportgen.formula.tree import Node, excerpt
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 _MOST_DIGITS = 12
+MOST_KNOTS = 20
+_SPLINE_DEGREES = range(1, 6)
 
 
 def listed_numbers(node: Node) -> tuple[float, ...] | None:
@@ -27,6 +29,46 @@ def iso_date(node: Node) -> datetime | None:
         with suppress(ValueError):
             return datetime.fromisoformat(node.bare.name)
     return None
+
+
+def listed_knots(node: Node) -> tuple[float, ...]:
+    """In order of size. Nothing unless all are finite and different, and not too many."""
+    knots = listed_numbers(node) or ()
+    return knots if len(set(knots)) == len(knots) <= MOST_KNOTS and all(map(math.isfinite, knots)) else ()
+
+
+@dataclass(frozen=True)
+class SplineArguments:
+    """Of ns() or bs()."""
+
+    natural: bool
+    degree: int
+    count: int  # of the inner knots
+    knots: tuple[float, ...]  # the inner ones, if they are given
+    boundaries: tuple[float, ...]  # if they are given
+
+
+def spline_arguments(call: Node) -> SplineArguments:
+    natural = call.name == "ns"
+    _, df, placed, *_, intercept, outer = call.children
+    degree = 3 if natural else call.children[3].literal
+    if degree not in _SPLINE_DEGREES or intercept.literal != 0:
+        raise InputError(
+            f"{excerpt(call.text)} cannot be read: leave out intercept, which the model has already, and keep any "
+            f"degree from 1 to {_SPLINE_DEGREES[-1]}."
+        )
+    knots = listed_knots(placed)
+    boundaries = listed_knots(outer)
+    if not (knots or placed.is_absent) or not (len(boundaries) == 2 or outer.is_absent):
+        raise InputError(
+            f"{excerpt(call.text)} needs different numbers for its knots, at most {MOST_KNOTS}, and two for any "
+            "boundaries, as in knots = c(50, 65), Boundary.knots = c(20, 90)."
+        )
+    least = 1 if natural else int(degree)
+    if not df.is_absent and df.literal not in range(least, least + MOST_KNOTS + 1):
+        raise InputError(f"{excerpt(call.text)} needs a whole df from {least} to {least + MOST_KNOTS}.")
+    count = len(knots) or int(df.literal or least) - least
+    return SplineArguments(natural, int(degree), count, knots, boundaries)
 
 
 @dataclass(frozen=True)

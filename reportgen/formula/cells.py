@@ -6,9 +6,8 @@ from reportgen.errors import InputError, listing
 from reportgen.formula.design import Design, Term
 from reportgen.formula.evaluate import Evaluator
 from reportgen.formula.factors import Factor, levels_and_places
-from reportgen.formula.functions import BASES
 from reportgen.formula.tree import columns_of, excerpt
-from reportgen.formula.variables import Variable
+from reportgen.formula.variables import Curve, Variable
 
 
 def refuse_empty_cell(design: Design, column: int, frame: pd.DataFrame, where: str) -> None:
@@ -40,7 +39,7 @@ def _empty_cells(term: Term, evaluator: Evaluator) -> list[str]:
 
 def _grouping(variable: Variable, evaluator: Evaluator) -> pd.Categorical | None:
     """Each row's level, for a factor, a condition or a number with two values."""
-    if variable.node.calls(*BASES) and not isinstance(variable, Factor):
+    if isinstance(variable, Curve):
         return None
     levels, places = levels_and_places(variable.node, evaluator)
     if len(levels) > 2 and not isinstance(variable, Factor):

@@ -1,12 +1,9 @@
 """A formula with all that it learnt from the development data, which turns any sample into a model matrix."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,20 +11,20 @@ from pydantic import JsonValue
 
 from reportgen import limits
 from reportgen.errors import InputError, listing, nearest, setting
+from reportgen.formula.coding import Coding, Places, codings, columns_to_leave_out, named_products, without_spanned
 from reportgen.formula.columns import Columns
 from reportgen.formula.evaluate import Evaluator
 from reportgen.formula.factors import Factor, Reference, is_factor, learn_factor
 from reportgen.formula.functions import LEARNT
 from reportgen.formula.labels import Codes, ColumnCodes, are_plain_numbers, codes_of, in_kept_codes, without_labels
 from reportgen.formula.levels import is_identifier
-from reportgen.formula.parser import quote
+from reportgen.formula.parser import parse, quote
+from reportgen.formula.piecewise import learn_piecewise
+from reportgen.formula.roles import Part, Role, Roles
 from reportgen.formula.stored import Learnt, restored, stored
 from reportgen.formula.syntax import Formula
 from reportgen.formula.tree import Node, columns_of, compared_strings, comparisons_in, excerpt, factor_column, parts_of
 from reportgen.formula.variables import Variable, exact, learn_variable, less, operand_text
-
-Item = TypeVar("Item")
-Coding = tuple[tuple[Variable, bool], ...]  # a term's variables, each with whether it keeps its reference level
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,7 @@ class Term:
     parts: frozenset[str]  # its variables: a term is marginal to those whose parts include its own
     plain_column: str | None  # the data column, if the term is just an untransformed number
     coding: Coding
+    products: tuple[Places, ...]  # for each of its columns; not every combination need be there
 
     @property
     def span(self) -> slice:
@@ -62,11 +60,42 @@ class Design:
         return {factor.column: factor.levels for factor in factors if factor.column}
 
     @property
+    def offsets(self) -> tuple[str, ...]:
+        """What is added to the linear predictor with no coefficient. `matrix` leaves it out: see `with_offset`."""
+        return tuple(map(operand_text, self.learnt.offsets))
+
+    @cached_property
+    def roles(self) -> tuple[Role, ...]:
+        """Of each model column: its data columns, those that it is nonlinear in, and whether it is an interaction."""
+        return tuple(self._roles.each())
+
+    def contrasts(self, column: str, part: Part) -> np.ndarray:
+        """[df, len(names)], of full rank: all 0 for coefficients in which a data column has no such part.
+
+        The parts are those of rms::anova. There are no rows where the model has no such part.
+        """
+        return self._roles.contrasts(column, part)
+
+    @cached_property
+    def _roles(self) -> Roles:
+        return Roles.of(self.terms)
+
+    def with_free_offsets(self) -> "Design":
+        """Each offset as a term with a coefficient of its own."""
+        if not self.offsets:
+            return self
+        nodes = (node if node.kind == "column" else parse(f"I({node.text})", "formula") for node in self.learnt.offsets)
+        # Read back, so that each is the kind of variable that a stored model takes it for.
+        freed = replace(self.learnt, terms=(*self.learnt.terms, *((Variable(node),) for node in nodes)), offsets=())
+        return _design(restored(stored(freed, ()))[0])
+
+    @property
     def definitions(self) -> tuple[str, ...]:
         """How to compute each derived column by hand."""
         calls = {part.text: part for part in parts_of(self._nodes) if part.calls(*LEARNT)}
         derived = (sentence for variable in self.learnt.variables for sentence in variable.definitions())
-        return (*map(self._centring, calls.values()), *derived)
+        offsets = (f"offset({node.text}) = {node.label}, added with no coefficient." for node in self.learnt.offsets)
+        return (*map(self._centring, calls.values()), *derived, *offsets)
 
     def _centring(self, call: Node) -> str:
         centre = self.learnt.centres[call.text]
@@ -77,7 +106,7 @@ class Design:
 
     @cached_property
     def _nodes(self) -> list[Node]:
-        return [variable.node for variable in self.learnt.variables]
+        return [*(variable.node for variable in self.learnt.variables), *self.learnt.offsets]
 
     @cached_property
     def _strings(self) -> dict[str, list[str]]:
@@ -119,6 +148,14 @@ class Design:
                 _fill(matrix[term.span], term, evaluator)
         return matrix
 
+    def with_offset(self, frame: pd.DataFrame, where: str, codes: Codes | None = None) -> np.ndarray:
+        """As `matrix`, with the sum of the offsets as a further row if there are any."""
+        matrix = self.matrix(frame, where, codes)
+        if not self.offsets:
+            return matrix
+        evaluator = self.evaluator(frame, where, codes)
+        return np.vstack([matrix, np.sum([evaluator.numbers(node) for node in self.learnt.offsets], axis=0)])
+
     def _check_kinds(self, columns: Columns) -> None:
         for column, was_text in self._kinds.items():
             if columns.is_text(column) != was_text:
@@ -145,7 +182,7 @@ class Design:
         """The reverse of `to_dict`, for input that nobody has checked."""
         learnt, names = restored(saved)
         design = _design(learnt)
-        if design.names != names:
+        if design.names != names or not all(term.columns for term in design.terms):
             raise InputError("The saved model's column names do not follow from its terms: use an unedited file.")
         return design
 
@@ -156,13 +193,18 @@ def learn_design(
     """Learn knots, means, levels and codes. Each variable ignores the rows where it is missing."""
     if formula.has_dot:
         raise ValueError("Expand the dot of a formula before learning its design.")
-    columns = Columns(frame, where, codes or {}, compared_strings(formula.variables))
+    columns = Columns(frame, where, codes or {}, compared_strings([*formula.variables, *formula.offsets]))
+    _refuse_dates(formula, columns)
     columns.check_strings()
     evaluator = Evaluator(columns, learning=True)
     with np.errstate(all="ignore"):
         variables = {node: _learn(node, evaluator, reference) for node in formula.variables}
+    offsets = tuple(call.children[0].bare for call in formula.offsets)
+    for offset in offsets:
+        evaluator.numbers(offset)
+    terms = without_spanned([tuple(variables[node] for node in term) for term in formula.terms])
     learnt = Learnt(
-        terms=tuple(tuple(variables[node] for node in term) for term in formula.terms),
+        terms=terms,
         columns=formula.columns,
         text_columns=tuple(filter(columns.is_text, formula.columns)),
         compared_levels={name: _levels_to_keep(name, columns) for name in columns.strings if columns.is_text(name)},
@@ -173,6 +215,8 @@ def learn_design(
         },
         centres=evaluator.centres,
         spreads=evaluator.spreads,
+        left_out=columns_to_leave_out(terms, formula.restricted),
+        offsets=offsets,
     )
     design = _design(learnt)
     _check_cells(len(design.names), len(frame), where)
@@ -183,7 +227,17 @@ def learn_design(
 def _learn(node: Node, evaluator: Evaluator, reference: Reference) -> Variable:
     if is_factor(node, evaluator):
         return learn_factor(node, evaluator, reference)
+    if node.calls("ns", "bs"):
+        return learn_piecewise(node, evaluator)
     return learn_variable(node, evaluator)
+
+
+def _refuse_dates(formula: Formula, columns: Columns) -> None:
+    if name := next(filter(columns.is_date, formula.columns), None):
+        raise InputError(
+            f"{columns.subject(name)} holds dates, which a formula does not take: take it out, or make a number of it "
+            f"with {setting('derive')}, as year({quote(name)}) or as its distance from another date."
+        )
 
 
 def _levels_to_keep(name: str, columns: Columns) -> tuple[str, ...]:
@@ -209,49 +263,38 @@ def _check_references(reference: Reference, design: Design, columns: Columns) ->
 def _design(learnt: Learnt) -> Design:
     names: list[str] = []
     terms = []
-    for coding in _codings(learnt.terms):
-        blocks = [variable.names(full) for variable, full in coding]
-        width = math.prod(map(len, blocks))
-        terms.append(_term(coding, len(names), len(names) + width))
-        names += map(":".join, _crossed(blocks))
+    left_out = set(learnt.left_out)
+    for coding in codings(learnt.terms):
+        products = named_products(coding, len(names))
+        kept = [(name, places) for name, places in products if name not in left_out]
+        term = _term(coding, len(names), tuple(places for _, places in kept))
+        if len(kept) < len(products):
+            term = replace(term, parts=term.parts | _sharing_a_line(coding, learnt.variables))
+        terms.append(term)
+        names += [name for name, _ in kept]
     if repeated := [name for name, count in Counter(["Intercept", *names]).items() if count > 1]:
         raise InputError(f"Two coefficients would both be named {listing(repeated[:1])}: rename the column.")
     return Design(tuple(names), tuple(terms), learnt)
 
 
-def _term(coding: Coding, start: int, end: int) -> Term:
+def _term(coding: Coding, start: int, products: tuple[Places, ...]) -> Term:
     labels = [variable.node.label for variable, _ in coding]
-    if end > limits.MODEL_COLUMNS:
-        raise InputError(
-            f"The term {excerpt(':'.join(labels))} takes the model past the limit of {limits.MODEL_COLUMNS:,} columns: "
-            "use fewer terms, or merge levels."
-        )
     first = coding[0][0]
-    plain = len(coding) == 1 and first.node.kind == "column" and not isinstance(first, Factor)
-    return Term(":".join(labels), tuple(range(start, end)), frozenset(labels), labels[0] if plain else None, coding)
+    is_plain = len(coding) == 1 and first.node.kind == "column" and not isinstance(first, Factor)
+    columns = tuple(range(start, start + len(products)))
+    return Term(":".join(labels), columns, frozenset(labels), labels[0] if is_plain else None, coding, products)
 
 
-def _codings(terms: Sequence[Sequence[Variable]]) -> Iterator[Coding]:
-    """R's rule: a factor keeps its reference level unless an earlier term holds all the rest of its term."""
-    earlier: list[frozenset[str]] = []
-    for term in terms:
-        parts = frozenset(variable.node.text for variable in term)
-        if len(term) == 1:
-            yield ((term[0], False),)
-        else:
-            lacking = {parts - each for each in earlier}  # of this term's variables, by each earlier term
-            yield tuple((each, lacking.isdisjoint([frozenset(), frozenset([each.node.text])])) for each in term)
-        earlier.append(parts)
-
-
-def _crossed(blocks: Sequence[Sequence[Item]]) -> Iterator[tuple[Item, ...]]:
-    """One item from each block, the first block varying fastest."""
-    return (combination[::-1] for combination in product(*reversed(blocks)))
+def _sharing_a_line(coding: Coding, variables: Sequence[Variable]) -> set[str]:
+    """So that `rcs(age, 4)` is marginal to the `age:sex` that leans on it, and selection drops it only afterwards."""
+    lines = {variable.line for variable, _ in coding}
+    return {variable.node.label for variable in variables if variable.line in lines}
 
 
 def _fill(rows: np.ndarray, term: Term, evaluator: Evaluator) -> None:
     blocks = [variable.columns(evaluator, full) for variable, full in term.coding]
-    for row, (first, *others) in zip(rows, _crossed(blocks), strict=True):
+    for row, places in zip(rows, term.products, strict=True):
+        first, *others = (block[place] for block, place in zip(blocks, places, strict=True))
         row[:] = first
         for other in others:
             row *= other

@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 
 from reportgen.errors import InputError, listing, nearest, setting
-from reportgen.formula.arguments import bands_of, iso_date
-from reportgen.formula.tree import Node, excerpt
+from reportgen.formula.arguments import MOST_KNOTS, bands_of, iso_date, listed_knots, spline_arguments
+from reportgen.formula.tree import Node, excerpt, factor_operand
 
 EXPONENT = 100
-KNOTS = range(3, 21)
+KNOTS = range(3, MOST_KNOTS + 1)
 DEGREES = range(1, 21)
-BASES = ("factor", "rcs", "poly")  # each gives a whole term its columns
+CURVES = ("rcs", "lsp", "ns", "bs", "poly", "pol")
+BASES = ("factor", "relevel", *CURVES)  # each gives a whole term its columns
 LEARNT = ("mean", "scale")
 TRUTHS = {word: Node("number", word, float(word == "TRUE"), text=word) for word in ("TRUE", "FALSE")}
 SPECIAL_NUMBERS = {
@@ -19,6 +20,7 @@ SPECIAL_NUMBERS = {
 }
 
 _ABSENT = Node("absent")
+_SPLINE_ENDS = {"intercept": TRUTHS["FALSE"], "Boundary.knots": _ABSENT}
 _DIGITS = range(-15, 16)
 _PACKAGES = ("base", "Hmisc", "rms", "splines", "stats", "survival")
 _ALIASES = {"C": "factor", "as.factor": "factor", "pmin": "min", "pmax": "max"}
@@ -42,12 +44,17 @@ _SIGNATURES: dict[str, dict[str, Node | None]] = {
     "ifelse": {"test": None, "yes": None, "no": None},
     "scale": {"x": None, "center": TRUTHS["TRUE"], "scale": TRUTHS["TRUE"]},
     "rcs": {"x": None, "k": Node("number", number=5.0)},
+    "lsp": {"x": None, "knots": None},
+    "ns": {"x": None, "df": _ABSENT, "knots": _ABSENT, **_SPLINE_ENDS},
+    "bs": {"x": None, "df": _ABSENT, "knots": _ABSENT, "degree": Node("number", number=3.0), **_SPLINE_ENDS},
+    "relevel": {"x": None, "ref": None},
+    "offset": {"x": None},
+    "pol": {"x": None, "degree": Node("number", number=2.0)},
     "poly": {"x": None, "degree": Node("number", number=1.0), "raw": TRUTHS["FALSE"]},
 }
 _INSTEAD = {
-    "offset": "offsets are not supported, so enter the column as a predictor",
     **dict.fromkeys(("strata", "strat"), "stratified models are not supported, so enter the column as a factor"),
-    **dict.fromkeys(("ns", "bs", "cr", "s", "pspline"), "for a spline write rcs(x, 4)"),
+    **dict.fromkeys(("cr", "s", "pspline"), "for a spline write rcs(x, 4) or ns(x, 3)"),
     "ln": "the natural logarithm is log()",
     "difftime": "take one date from another, which gives days",
 }
@@ -70,16 +77,16 @@ def bind(package: str, typed: str, arguments: Arguments, text: str) -> Node:
         return Node("call", name, children=tuple(node for _, node in arguments), text=text)
     if name not in _SIGNATURES:
         raise _unknown(typed)
+    if name in ("rcs", "lsp", "pol"):  # rms calls the second argument of each `parms`
+        arguments = [("" if keyword == "parms" else keyword, node) for keyword, node in arguments]
     return Node("call", name, children=_in_order(typed, _SIGNATURES[name], arguments, text), text=text)
 
 
 def _unknown(name: str) -> InputError:
-    known = sorted({*_SIGNATURES, *_ALIASES, *_VARIADIC} - {"Surv"}, key=str.casefold)
+    known = sorted({*_SIGNATURES, *_ALIASES, *_VARIADIC} - {"Surv"}, key=lambda each: (each.casefold(), each))
     guess = ""
     if name in _INSTEAD:
         advice = _INSTEAD[name]
-    elif name == "relevel":
-        advice = f"choose the reference level with {setting('reference')}"
     else:
         guess = nearest(name, known)
         advice = f"use one of {listing(known, most=len(known), quote='')}"
@@ -97,34 +104,41 @@ def _in_order(function: str, signature: dict[str, Node | None], arguments: Argum
 
 
 def check_variable(node: Node) -> None:
-    """Refuse what cannot be one variable of a formula."""
-    if node.calls("rcs"):
-        _check_knots(node)
-    if node.calls("poly") and (node.children[1].literal not in DEGREES or node.children[2].literal not in (0, 1)):
-        raise InputError(
-            f"{excerpt(node.text)} needs a degree from 1 to {DEGREES[-1]}, and raw = TRUE or FALSE if any."
-        )
-    check_arithmetic(node.children[0] if node.calls(*BASES) else node)
+    """Refuse what cannot be one variable of a formula, or an offset."""
+    if node.calls(*CURVES):
+        _check_curve(node)
+    if node.calls("relevel") and not node.children[1].is_constant:
+        raise InputError(f"{excerpt(node.text)} needs a level in quotes, as in relevel(sex, ref = 'male').")
+    check_arithmetic(node.children[0] if node.calls(*CURVES, "offset") else factor_operand(node))
     refuse_asking_for_missing(node)
     if not node.columns:
         raise InputError(f"The term {excerpt(node.text)} names no column: remove it.")
 
 
 def given_knots(spline: Node) -> tuple[float, ...]:
-    """The knots of `rcs(x, c(0, 1, 9))`; none for `rcs(x, 4)`."""
+    """The knots of `rcs(x, c(0, 1, 9))` or `lsp(x, 5)`; none for `rcs(x, 4)`."""
     knots = spline.children[1]
-    values = {each.literal for each in knots.children} if knots.calls("c") else set()
-    return tuple(sorted(value for value in values if value is not None))
+    return () if spline.calls("rcs") and knots.literal is not None else listed_knots(knots)
 
 
-def _check_knots(spline: Node) -> None:
-    knots = spline.children[1]
-    given = len(given_knots(spline))
-    if knots.literal not in KNOTS and not (given in KNOTS and given == len(knots.children)):
+def _check_curve(curve: Node) -> None:
+    _, second, *others = curve.children
+    if curve.calls("ns", "bs"):
+        spline_arguments(curve)
+    if curve.calls("rcs") and second.literal not in KNOTS and len(given_knots(curve)) not in KNOTS:
         raise InputError(
-            f"{excerpt(spline.text)} needs {KNOTS[0]} to {KNOTS[-1]} different knots: "
+            f"{excerpt(curve.text)} needs {KNOTS[0]} to {KNOTS[-1]} different knots: "
             "give their number, as in rcs(x, 4), or their places, as in rcs(x, c(0, 1, 9))."
         )
+    if curve.calls("lsp") and not given_knots(curve):
+        raise InputError(
+            f"{excerpt(curve.text)} needs the places of 1 to {MOST_KNOTS} different knots, as in lsp(x, c(50, 70))."
+        )
+    if curve.calls("poly", "pol") and (
+        second.literal not in DEGREES or any(raw.literal not in (0, 1) for raw in others)
+    ):
+        about_raw = ", and raw = TRUE or FALSE if any" if others else ""
+        raise InputError(f"{excerpt(curve.text)} needs a degree from 1 to {DEGREES[-1]}{about_raw}.")
 
 
 def refuse_asking_for_missing(root: Node) -> None:
@@ -153,7 +167,7 @@ def _misplaced(node: Node) -> str | None:
         return "a dot stands for the other columns only among the terms of a formula"
     if node.kind == "interaction":
         return "write * for a product"
-    if node.calls(*BASES) or node.kind == "restricted":
+    if node.calls(*BASES, "offset") or node.kind == "restricted":
         return "it can only stand as a term of a formula, outside any function or power"
     if node.calls("c"):
         return "c() only lists knots, breaks, labels, or the values after %in%"

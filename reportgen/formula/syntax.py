@@ -63,6 +63,8 @@ class Formula:
     root: Node
     terms: tuple[tuple[Node, ...], ...]  # incomplete while `has_dot`
     has_dot: bool
+    restricted: frozenset[frozenset[Node]]  # the terms that %ia% made
+    offsets: tuple[Node, ...]  # the calls of offset()
 
     @property
     def variables(self) -> tuple[Node, ...]:
@@ -71,7 +73,7 @@ class Formula:
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns in use; until `.` is expanded, those named beside it."""
-        used = dict.fromkeys(columns_of(self.variables))
+        used = dict.fromkeys(columns_of([*self.variables, *self.offsets]))
         return tuple(dict.fromkeys(column for column in self.root.columns if column in used) | used)
 
     @property
@@ -144,15 +146,21 @@ def parse_formula(text: str) -> Formula:
     """The right side of a formula."""
     root = parse(text, "formula")
     if root.has_dot:
-        return Formula(root, expand(root, dot=()), has_dot=True)
+        expanded = expand(root, dot=())
+        return Formula(root, expanded.terms, True, expanded.restricted, expanded.offsets)
     return _formula(root, dot=())
 
 
 def _formula(root: Node, dot: Sequence[str]) -> Formula:
-    terms = expand(root, dot)
-    if not terms:
+    expanded = expand(root, dot)
+    if expanded.offsets and not expanded.terms:
+        raise InputError(
+            f"The formula {excerpt(root.text)} has an offset but no coefficient to fit: add a predictor, or judge "
+            f"the offset itself as {setting('equation')}."
+        )
+    if not expanded.terms:
         raise InputError(f"The formula {excerpt(root.text)} leaves no predictor: name at least one column.")
-    return Formula(root, terms, has_dot=False)
+    return Formula(root, expanded.terms, False, expanded.restricted, expanded.offsets)
 
 
 def parse_equation(text: str) -> Expression:

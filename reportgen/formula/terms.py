@@ -1,11 +1,12 @@
 """R's algebra of terms: `a*b - b` to `a` and `a:b`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 from reportgen import limits
 from reportgen.errors import InputError
-from reportgen.formula.functions import EXPONENT, check_variable
+from reportgen.formula.functions import CURVES, EXPONENT, check_variable
 from reportgen.formula.parser import column_node
 from reportgen.formula.tree import Node, excerpt
 
@@ -15,12 +16,25 @@ _STEPS = 250 * limits.MODEL_COLUMNS
 Terms = list[frozenset[int]]  # a term is a set of variables, each numbered by its first appearance
 
 
-def expand(root: Node, dot: Sequence[str]) -> tuple[tuple[Node, ...], ...]:
-    """The variables of each term, main effects first. `dot` holds the columns that `.` stands for."""
+@dataclass(frozen=True)
+class Expanded:
+    terms: tuple[tuple[Node, ...], ...]  # the variables of each, main effects first
+    restricted: frozenset[frozenset[Node]]  # the terms that only %ia% made
+    offsets: tuple[Node, ...]  # the calls of offset()
+
+
+def expand(root: Node, dot: Sequence[str]) -> Expanded:
+    """`dot` holds the columns that `.` stands for."""
     expansion = _Expansion(root, dot)
-    terms = sorted(expansion.terms(root), key=len)
+    numbered = sorted(expansion.terms(root), key=len)
     variables = list(expansion.variables)
-    return tuple(tuple(variables[number] for number in expansion.written[term]) for term in terms)
+    terms = {term: tuple(variables[number] for number in expansion.written[term]) for term in numbered}
+    restricted = (expansion.restricted - expansion.crossed) & terms.keys()
+    return Expanded(
+        terms=tuple(term for term in terms.values() if not term[0].calls("offset")),
+        restricted=frozenset(frozenset(terms[term]) for term in restricted),
+        offsets=tuple(term[0] for term in terms.values() if term[0].calls("offset")),
+    )
 
 
 class _Expansion:
@@ -29,6 +43,8 @@ class _Expansion:
         self.dot = dot
         self.variables: dict[Node, int] = {}
         self.written: dict[frozenset[int], tuple[int, ...]] = {}  # each term's variables as first written
+        self.restricted: set[frozenset[int]] = set()
+        self.crossed: set[frozenset[int]] = set()
         self.steps = 0
         self.has_dot = root.has_dot
 
@@ -51,6 +67,8 @@ class _Expansion:
                 return self._product(node)
             case "power":
                 return self._power(node)
+            case "restricted":
+                return self._restricted(node)
         raise _not_a_term(node)
 
     def _term(self, variable: Node) -> frozenset[int]:
@@ -83,7 +101,21 @@ class _Expansion:
                 "correct the name, or for a difference write I(a - b)."
             )
 
+    def _restricted(self, node: Node) -> Terms:
+        sides = [side if _is_variable(side) else side.bare for side in node.children]
+        if not all(_is_variable(side) and not side.calls("offset") for side in sides) or sides[0] == sides[1]:
+            raise InputError(f"{excerpt(node.text)} needs one variable on each side, as in sex %ia% rcs(age, 4).")
+        if all(side.calls(*CURVES) for side in sides) and any(side.calls("ns", "bs", "poly") for side in sides):
+            raise InputError(
+                f"{excerpt(node.text)} needs curves whose first column is the straight line: use rcs, lsp or pol."
+            )
+        [first], [second] = map(self.terms, sides)
+        term = self._as_written(self.written[first] + self.written[second])
+        self.restricted.add(term)
+        return [term]
+
     def _product(self, node: Node) -> Terms:
+        _refuse_crossing(node)
         if any(child.literal is not None for child in node.children):
             raise _not_a_term(node)
         left = self.terms(node.children[0])
@@ -94,6 +126,7 @@ class _Expansion:
         return left
 
     def _power(self, node: Node) -> Terms:
+        _refuse_crossing(node)
         base = self.terms(node.children[0])
         order = node.children[1].literal
         if len(base) == 1 and not node.has_dot:
@@ -106,9 +139,11 @@ class _Expansion:
         return terms
 
     def _cross(self, left: Terms, right: Terms) -> Terms:
-        return self._distinct(
+        terms = self._distinct(
             self._as_written(self.written[first] + self.written[second]) for first in left for second in right
         )
+        self.crossed.update(terms)
+        return terms
 
     def _distinct(self, terms: Iterable[frozenset[int]]) -> Terms:
         """Stops at the first term past a limit, so a huge expansion is never made."""
@@ -128,6 +163,11 @@ def _is_variable(node: Node) -> bool:
     if node.kind == "power":
         return _is_variable(node.children[0].bare)
     return node.kind in ("column", "call") or (node.kind == "group" and node.bare.kind in ("comparison", "membership"))
+
+
+def _refuse_crossing(node: Node) -> None:
+    if alone := next((part for part in node.walk() if part.calls("offset") or part.kind == "restricted"), None):
+        raise InputError(f"{excerpt(alone.text)} cannot be part of an interaction: add it to the formula with +.")
 
 
 def _no_intercept() -> InputError:

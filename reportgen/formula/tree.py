@@ -171,9 +171,17 @@ def compared_strings(nodes: Iterable[Node]) -> dict[str, list[str]]:
     return strings
 
 
+def factor_operand(node: Node) -> Node:
+    """The `x` of `factor(x)` or `relevel(factor(x), 'a')`. Anything else is itself."""
+    if node.calls("relevel"):
+        node = node.children[0].bare
+    return node.children[0].bare if node.calls("factor") else node
+
+
 def factor_column(node: Node) -> str | None:
-    """The column of `factor(x)`."""
-    return node.children[0].bare.name if node.calls("factor") and node.children[0].bare.kind == "column" else None
+    """The column of `factor(x)` or `relevel(x, 'a')`."""
+    operand = factor_operand(node)
+    return operand.name if operand is not node and operand.kind == "column" else None
 
 
 def excerpt(text: str) -> str:

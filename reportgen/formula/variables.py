@@ -5,6 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -30,6 +31,11 @@ class Variable:
 
     node: Node
 
+    @property
+    def line(self) -> Node:
+        """What it is a function of: itself, unless it is a curve."""
+        return self.node
+
     def names(self, full: bool) -> list[str]:
         return [self.node.label]
 
@@ -53,7 +59,42 @@ class Condition(Variable):
 
 
 @dataclass(frozen=True)
-class Spline(Variable):
+class Curve(Variable):
+    """Several columns that are functions of one number, and that between them hold its straight line."""
+
+    begins_with_line: ClassVar[bool] = True  # whether the first column is that number itself
+
+    @property
+    def line(self) -> Node:
+        return self.node.children[0].bare
+
+    @property
+    def straight(self) -> np.ndarray:
+        """Coefficients of the columns that give a straight line."""
+        return np.eye(len(self.names(False)))[0]
+
+
+@dataclass(frozen=True)
+class LinearSpline(Curve):
+    """rms::lsp."""
+
+    def names(self, full: bool) -> list[str]:
+        return [self.node.label + "'" * primes for primes in range(len(given_knots(self.node)) + 1)]
+
+    def columns(self, evaluator: Evaluator, full: bool) -> Sequence[np.ndarray]:
+        x = evaluator.numbers(self.line, self.node)
+        return [x, *(np.maximum(x - knot, 0) for knot in given_knots(self.node))]
+
+    def definitions(self) -> Iterator[str]:
+        x = _operand(self.node)
+        linear, *bent = self.names(False)
+        yield f"{linear} = {x}."
+        for name, knot in zip(bent, given_knots(self.node), strict=True):
+            yield f"{name} = max({x} {less(knot)}, 0)."
+
+
+@dataclass(frozen=True)
+class Spline(Curve):
     knots: tuple[float, ...]
 
     def names(self, full: bool) -> list[str]:
@@ -79,8 +120,8 @@ class Spline(Variable):
 
 
 @dataclass(frozen=True)
-class Powers(Variable):
-    """poly(x, degree, raw = TRUE)."""
+class Powers(Curve):
+    """poly(x, degree, raw = TRUE), and rms::pol."""
 
     def names(self, full: bool) -> list[str]:
         return [f"{self.node.label}[{power}]" for power in range(1, degree_of(self.node) + 1)]
@@ -101,6 +142,8 @@ class Polynomial(Powers):
     centres: tuple[float, ...]
     norms: tuple[float, ...]  # one more than the centres: the first is that of the constant
 
+    begins_with_line = False
+
     def columns(self, evaluator: Evaluator, full: bool) -> Sequence[np.ndarray]:
         x = evaluator.numbers(self.node.children[0], self.node)
         columns = [np.array(0.0), np.array(1 / self.norms[0])]
@@ -120,6 +163,10 @@ def degree_of(poly: Node) -> int:
     return int(poly.children[1].literal or 0)
 
 
+def is_raw(poly: Node) -> bool:
+    return poly.calls("pol") or bool(poly.children[2].literal)
+
+
 def operand_text(node: Node) -> str:
     return node.label if node.kind in ("column", "call", "group") else f"({node.label})"
 
@@ -131,7 +178,9 @@ def _operand(call: Node) -> str:
 def learn_variable(node: Node, evaluator: Evaluator) -> Variable:
     if node.calls("rcs"):
         return _learn_spline(node, evaluator)
-    if node.calls("poly"):
+    if node.calls("lsp"):
+        return _learn_linear_spline(node, evaluator)
+    if node.calls("poly", "pol"):
         return _learn_polynomial(node, evaluator)
     values = evaluator.numbers(node, node)
     if node.is_logical and not ((values == 0).any() and (values == 1).any()):
@@ -145,15 +194,25 @@ def _learn_spline(node: Node, evaluator: Evaluator) -> Spline:
     x = evaluator.observed(node)
     knots = given_knots(node) or tuple(harrell_knots(x, int(node.children[1].literal or 0)).tolist())
     if len(knots) < 3 or len(np.unique(x)) < len(knots):
-        raise _too_few_values(node, x, evaluator, "place the knots yourself, as in rcs(x, c(0, 1, 9))")
+        raise too_few_values(node, x, evaluator, "place the knots yourself, as in rcs(x, c(0, 1, 9))")
     return Spline(node, knots)
+
+
+def _learn_linear_spline(node: Node, evaluator: Evaluator) -> LinearSpline:
+    x = evaluator.observed(node)
+    if outside := [knot for knot in given_knots(node) if not x.min() < knot < x.max()]:
+        raise InputError(
+            f"{excerpt(node.text)} has a knot at {exact(outside[0])}, with values on only one side of it in "
+            f"{evaluator.where}: give the places of the knots, not their number, and keep them inside the data."
+        )
+    return LinearSpline(node)
 
 
 def _learn_polynomial(node: Node, evaluator: Evaluator) -> Variable:
     x = evaluator.observed(node)
     if len(np.unique(x)) <= degree_of(node):
-        raise _too_few_values(node, x, evaluator, "lower the degree")
-    if node.children[2].literal:
+        raise too_few_values(node, x, evaluator, "lower the degree")
+    if is_raw(node):
         return Powers(node)
     centres = []
     norms = [float(np.sqrt(len(x)))]
@@ -172,7 +231,7 @@ def _learn_polynomial(node: Node, evaluator: Evaluator) -> Variable:
     return Polynomial(node, tuple(centres), tuple(norms))
 
 
-def _too_few_values(node: Node, x: np.ndarray, evaluator: Evaluator, advice: str) -> InputError:
+def too_few_values(node: Node, x: np.ndarray, evaluator: Evaluator, advice: str) -> InputError:
     return InputError(
         f"{excerpt(node.text)} needs more varied values than {listing(node.columns)} has in {evaluator.where} "
         f"({len(np.unique(x)):,} distinct in {len(x):,} rows): enter it as a plain term or a factor, or {advice}."

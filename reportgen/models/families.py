@@ -34,13 +34,17 @@ class LinearRule:
     has_intercept: bool = True  # else the levels are a baseline hazard, which is no part of the linear predictor
 
     def apply(self, matrix: Array) -> Predictions:
-        sums = [combine_exactly(each, matrix) for each in self.coefficients]
+        width = self.coefficients[0].shape[1]
+        sums = [combine_exactly(each, matrix[:, :width]) for each in self.coefficients]
+        if matrix.shape[1] > width:  # the further column is an offset
+            sums[0] += matrix[:, width]
         if len(sums) == 1:
             return self.link.from_link(np.add(sums[0], self.levels[0], out=sums[0]))
         return self.link.from_value(_cumulative_incidence(sums, self.levels))
 
     def facts(self, example: Array) -> dict[str, float | None]:
-        total = self.coefficients[0][0] @ example[0, :, 0]
+        columns, offset = np.split(example[0, :, 0], [self.coefficients[0].shape[1]])
+        total = self.coefficients[0][0] @ columns + offset.sum()
         level = self.levels[0][0, -1]
         if self.has_intercept:
             return {"example_linear_predictor": total + level}
@@ -109,7 +113,7 @@ class Family(ABC, Generic[OwnResponse]):
         """The outcome with its horizon at one of those times."""
         return response
 
-    def confirm(self, y: Array, design: Array, beta: Array) -> Array:
+    def confirm(self, y: Array, design: Array, beta: Array, offset: Array | None) -> Array:
         """The reported coefficients, from statsmodels where it has the model. `design` is [p, n]."""
         return beta
 

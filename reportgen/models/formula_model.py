@@ -52,11 +52,11 @@ class FormulaPredictor:
 def model_matrix(
     design: Design, imputer: Imputer | None, frame: pd.DataFrame, where: str, codes: Codes | None = None
 ) -> Array:
-    """[1, p, n]. `codes` are those of the sample's own labels."""
+    """[1, p, n], with any offset as a further column. `codes` are those of the sample's own labels."""
     frame, codes = design.conformed(frame, where, codes or {})
     if imputer:
         frame = imputer.fill(frame)
-    return design.matrix(frame, where, codes)[None]
+    return design.with_offset(frame, where, codes)[None]
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class FormulaLearner:
         rows = imputation.incomplete
         filled = imputation.learn(counts, needed_only=True).fill(imputation.frame.iloc[rows])
         matrix = np.repeat(self.matrix, len(counts), axis=0)
-        columns = self.design.matrix(filled, imputation.where)
+        columns = self.design.with_offset(filled, imputation.where)
         matrix[:, :, rows] = columns.reshape(len(columns), len(counts), len(rows)).swapaxes(0, 1)
         return matrix
 

@@ -49,7 +49,7 @@ class Regression:
     family: Family
     sample: Sample
     design: Design
-    matrix: Array  # [1, p, n]
+    matrix: Array  # [1, p, n], with any offset as a further column
     causes: Sequence[str]  # the codes of competing events
     penalty: Penalty | None = None
     select: bool = False
@@ -58,11 +58,11 @@ class Regression:
     holds_interpreter = False
 
     def train(self, seed: Seed) -> Trained:
-        problems = self._problems(self._scaled, self._ones)
+        problems = self._problems(self.matrix, self._ones)
         self._refuse_absent_causes(problems)
         finals = [self._final(problem, cause, seed) for cause, problem in enumerate(problems)]
         reports = [
-            Reporting(name, self.family, self.design, self.matrix[0], self._basis, final.fit)
+            Reporting(name, self.family, self.design, self._columns, self._basis, final.fit)
             for name, final in zip(self._names, finals, strict=True)
         ]
         betas = [final.fit.beta for final in finals]
@@ -87,8 +87,7 @@ class Regression:
         is_averaged = seeds[0][1] == Purpose.BOOTSTRAP  # only the mean of the bootstrap's refits is reported
         tolerance = RESAMPLED if is_averaged else EXACT
         stretches = COARSE if is_averaged else FINE
-        scaled = self._scaled if matrix is self.matrix else self._basis.design(matrix)
-        problems = self._problems(scaled, counts)
+        problems = self._problems(matrix, counts)
         refits = [self._refit(problem, cause, seeds, tolerance) for cause, problem in enumerate(problems)]
         rule = self._rule(problems, [each.beta for each in refits], self.sample.response, stretches)
         return Refits(rule.apply(matrix), np.any([each.rescued for each in refits], axis=0))
@@ -101,6 +100,11 @@ class Regression:
     def _names(self) -> list[str]:
         """Of each cause's model."""
         return [self.name, *(f"{self.name}/cause={code}" for code in self.causes)]
+
+    @property
+    def _columns(self) -> Array:
+        """Those with a coefficient, [p, n]."""
+        return self.matrix[0, : len(self.design.names)]
 
     @cached
     def _ones(self) -> Array:
@@ -117,8 +121,8 @@ class Regression:
                 f"coefficients: use fewer terms, or {setting('method', 'ridge')}."
             )
         try:
-            standard = standardising(self.matrix[0], names, intercept, where)
-            white = standard if self.penalty else whitening(standard, self.matrix[0], names, where)
+            standard = standardising(self._columns, names, intercept, where)
+            white = standard if self.penalty else whitening(standard, self._columns, names, where)
         except RedundantColumn as redundant:
             frame, _ = self.design.conformed(self.sample.frame, where, self.sample.codes)
             refuse_empty_cell(self.design, redundant.place, frame, where)
@@ -127,7 +131,7 @@ class Regression:
 
     @cached
     def _scaled(self) -> Array:
-        return self._basis.design(self.matrix)
+        return self._basis.design(self._columns[None])
 
     @cached
     def _terms(self) -> Terms:
@@ -137,9 +141,11 @@ class Regression:
             row[term.span] = True
         return Terms(columns, np.array([[one.parts < other.parts for other in terms] for one in terms]))
 
-    def _problems(self, scaled: Array, counts: Array) -> list[Problem]:
+    def _problems(self, matrix: Array, counts: Array) -> list[Problem]:
         """One for each cause."""
-        return [Problem(each, scaled) for each in self.family.likelihoods(self.sample.response, counts)]
+        scaled = self._scaled if matrix is self.matrix else self._basis.design(matrix[:, : len(self.design.names)])
+        offset = matrix[:, -1] if self.design.offsets else None
+        return [Problem(each, scaled, offset) for each in self.family.likelihoods(self.sample.response, counts)]
 
     def _refuse_absent_causes(self, problems: Sequence[Problem]) -> None:
         for code, problem in zip(self.causes, problems[1:], strict=True):
@@ -153,7 +159,7 @@ class Regression:
     def _starts(self) -> list[Array]:
         """The maximum-likelihood fit of each cause to all rows and terms."""
         starts = []
-        for name, problem in zip(self._names, self._problems(self._scaled, self._ones), strict=True):
+        for name, problem in zip(self._names, self._problems(self.matrix, self._ones), strict=True):
             solution = maximise(problem, tolerance=EXACT)
             if not solution.exists[0]:
                 raise self._no_maximum(name, problem, solution)
@@ -193,7 +199,8 @@ class Regression:
             beta = select_backward(problem, beta, self._terms, EXACT)
             kept = np.flatnonzero(beta[0])
         if beta.any():
-            beta[0, kept] = self.family.confirm(self.sample.response.y, problem.design[0, kept], beta[0, kept])
+            offset = None if problem.offset is None else problem.offset[0]
+            beta[0, kept] = self.family.confirm(self.sample.response.y, problem.design[0, kept], beta[0, kept], offset)
         return _Final(Inference(problem, beta, self.sample.subjects))
 
     def _rows(self, report: Reporting) -> list[Row]:
@@ -224,7 +231,7 @@ class Regression:
     @cached
     def _prior(self) -> Array:
         """RESCUE_PRIOR as a penalty."""
-        is_binary = [np.isin(column, (0, 1)).all() for column in self.matrix[0]]
+        is_binary = [np.isin(column, (0, 1)).all() for column in self._columns]
         units = np.where(is_binary, 1, 2 * self._basis.spread)
         root = self._basis.to_reported[self._basis.first_slope :] * (units / RESCUE_PRIOR)[:, None]
         return root.T @ root

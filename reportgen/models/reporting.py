@@ -156,6 +156,8 @@ def nested_test(first: Inference, second: Inference) -> tuple[bool, TestValue] |
     small, large = sorted([first, second], key=lambda fit: fit.beta.size)
     if type(small.problem.likelihood) is not type(large.problem.likelihood) or small.beta.size == large.beta.size:
         return None
+    if not np.array_equal(small.problem.offset, large.problem.offset):
+        return None
     inner = small.problem.design[0]
     outer = large.problem.design[0]
     # The columns of both are orthonormal, so a column lies in the larger space if its projection is as long as it.

@@ -10,8 +10,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from reportgen.formula.design import Design, learn_design
+from reportgen.formula.expressions import evaluate_expression
 from reportgen.formula.splines import harrell_knots, spline_basis
-from reportgen.formula.syntax import parse_formula
+from reportgen.formula.syntax import parse_expression, parse_formula
 
 R = json.loads(Path(__file__).with_name("reference.json").read_text())
 TYPES = dict.fromkeys("abck", float) | dict.fromkeys("fg", "category")
@@ -31,11 +32,43 @@ def test_terms_and_matrix(formula):
     ours = [term.label.translate(spelling) for term in design.terms]
     assert [sorted(label.split(":")) for label in ours] == [sorted(label.split(":")) for label in labels]
     assert_allclose(design.matrix(DATA, "data.csv"), expected["development"], rtol=1e-9, atol=1e-12)
+    if expected["offset"]:
+        assert_allclose(design.with_offset(DATA, "data.csv")[-1], expected["offset"], rtol=1e-9)
     if expected["new"]:
         assert_allclose(design.matrix(NEW, "new.csv"), expected["new"], rtol=1e-9, atol=1e-12)
 
 
-@pytest.mark.parametrize("formula", R["formulas"])
+@pytest.mark.parametrize("formula", R["restricted"])
+def test_restricted_interactions(formula):
+    """rms lets the second side vary fastest, so the columns are the same but for their order."""
+    ours = design_of(formula).matrix(DATA, "data.csv").tolist()
+    assert_allclose(sorted(ours, key=sum), sorted(R["restricted"][formula], key=sum), rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("formula", R["tests"])
+def test_contrasts_give_the_tests_of_rms(formula):
+    design = design_of(formula)
+    x = np.column_stack([np.ones(len(DATA)), *design.matrix(DATA, "data.csv")])
+    inverse = np.linalg.pinv(x)
+    beta = inverse @ R["y"]
+    covariance = inverse @ inverse.T * np.square(R["y"] - x @ beta).sum() / (len(x) - len(beta))
+    for part, (df, statistic) in R["tests"][formula].items():
+        contrasts = design.contrasts("a", part)
+        gap = contrasts @ beta[1:]
+        wald = gap @ np.linalg.solve(contrasts @ covariance[1:, 1:] @ contrasts.T, gap)
+        assert (len(contrasts), wald / df) == (df, pytest.approx(statistic, rel=1e-6))
+
+
+@pytest.mark.parametrize("text", R["expressions"])
+def test_expressions(text):
+    expected = R["expressions"][text]
+    values = evaluate_expression(parse_expression(text), pd.DataFrame({"x": R["x"]}, dtype=float), "data.csv")
+    assert [None if pd.isna(value) else value for value in values] == expected["values"]
+    if expected["levels"]:
+        assert list(values.cat.categories) == expected["levels"]
+
+
+@pytest.mark.parametrize("formula", [*R["formulas"], *R["restricted"]])
 def test_a_design_survives_json_and_pickle_and_treats_each_row_alone(formula):
     design = design_of(formula)
     restored = Design.from_dict(json.loads(json.dumps(design.to_dict())))

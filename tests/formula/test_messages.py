@@ -31,6 +31,11 @@ FORMULAS = [
     *("rcs(age, 2)", "rcs(age, c(1, 1, 2))", "poly(age, 0)", "scale(age, ldh)", "agee", "log(ldh)", "sex^2", "site"),
     *("I(log(ldh) > 1)", "rcs(1 / ldh, 3)", "rcs(ldh, 4)", "poly(ldh, 4)", "patient", "I(age > 100)", "Intercept"),
     *("scale(0 * age)", "exp(8 * age):exp(9 * age)"),
+    *("ns(age, 0)", "ns(age, knots = 90)", "ns(age, knots = c(30, 30))", "bs(age, intercept = TRUE)", "ns(ldh, 5)"),
+    *("lsp(age, 3)", "lsp(age, ldh)", "pol(age, 0)", "cut(age, 3)", "cut(age, c(20, 50, 80))", "mgcv::s(age)"),
+    *("cut(age, c(0, 50, 80), c('a'))", "relevel(sex, 'mal')", "relevel(factor(ldh), 1)", "relevel(sex, age)"),
+    *("sex %in% c('male')", "age + is.na(ldh)", "sex * offset(age)", "sex + offset(log(ldh))", "ldh * sex %ia% age"),
+    *("(sex + ldh) %ia% age", "ns(age, 2) %ia% rcs(ldh, 3)", "age %% 2"),
 ]
 EQUATIONS = [
     "age:ldh",

@@ -62,6 +62,11 @@ class FormulaSource(StudyModel):
                 f'Model "{self.settings.name}" is for a {outcome.name} outcome, which {setting("method", method)} '
                 f"cannot fit: choose from {listing(methods)}, or check {setting('type')}."
             )
+        if self.formula.offsets and (method == "tree" or self.settings.estimator or self.study.outcome.competing):
+            raise InputError(
+                f'Model "{self.settings.name}" has "{self.formula.offsets[0].label}", which a tree, an estimator and '
+                "the hazards of competing events cannot honour: enter it as a predictor, without offset()."
+            )
 
     def build(self, outcome: Modelled, samples: Samples) -> Model:
         sample = self._development(samples)

@@ -14,10 +14,10 @@ class Logistic(Family[BinaryResponse]):
     def likelihoods(self, response: BinaryResponse, counts: Array) -> list[Binomial]:
         return [Binomial(response.y, counts)]
 
-    def confirm(self, y: Array, design: Array, beta: Array) -> Array:
+    def confirm(self, y: Array, design: Array, beta: Array, offset: Array | None) -> Array:
         from statsmodels.discrete.discrete_model import Logit
 
-        return Logit(y, design.T, check_rank=False).fit(beta, method="newton", disp=False).params
+        return Logit(y, design.T, offset=offset, check_rank=False).fit(beta, method="newton", disp=False).params
 
 
 class FirthLogistic(Family[BinaryResponse]):

@@ -18,10 +18,10 @@ class Linear(Family[Response]):
     def likelihoods(self, response: Response, counts: Array) -> list[Gaussian]:
         return [Gaussian(response.y, counts)]
 
-    def confirm(self, y: Array, design: Array, beta: Array) -> Array:
+    def confirm(self, y: Array, design: Array, beta: Array, offset: Array | None) -> Array:
         from statsmodels.regression.linear_model import OLS
 
-        return OLS(y, design.T, hasconst=True).fit(method="qr").params
+        return OLS(y if offset is None else y - offset, design.T, hasconst=True).fit(method="qr").params
 
     def checks(self, fit: Inference, terms: Mapping[str, Array]) -> list[Check]:
         """Koenker's form of the Breusch-Pagan test, against the fitted values."""

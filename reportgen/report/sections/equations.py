@@ -51,12 +51,18 @@ def equation(prose: Prose, model: ModelSummary) -> Equation:
     results = prose.results
     figures = _figures(results, model)
     terms = model.source if is_written_out(results, model) else _sum(results, model.name, figures)
-    lines = [prose.plain("equation.sum", terms=terms)]
+    lines = [prose.plain("equation.sum", terms=" + ".join([terms, *_offsets(model)]))]
     for event, name in competing_models(results, model).items():
         lines.append(prose.plain("equation.competing_sum", event=event, terms=_sum(results, name, figures)))
     if last := prose.plain("equation.prediction", **_baseline(model, figures)):
         lines.append(last)
     return Equation(tuple(lines))
+
+
+def _offsets(model: ModelSummary) -> list[str]:
+    """What a fitted formula adds with no coefficient."""
+    offsets = (model.predictor or {}).get("design", {}).get("offsets", [])
+    return [f"offset({text})" for text in offsets]
 
 
 def _figures(results: Results, model: ModelSummary) -> int:
