@@ -6,6 +6,7 @@ from reportgen.prose.formatting import decimals, number, percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Number, RowGroup, Table
+from reportgen.report.flow import flows
 from reportgen.report.sections.cells import (
     TableRow,
     count_cell,
@@ -15,7 +16,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sections.sentences import table_notes
-from reportgen.results.samples import Characteristic, Shift
+from reportgen.results.samples import Characteristic, MissingValues, Shift
 from reportgen.results.tables import Results
 
 _MOST_LEVELS = 25
@@ -26,8 +27,10 @@ def characteristics_table(prose: Prose) -> Table:
     """There is room for the mean beside one sample, and for their differences beside two."""
     results = prose.results
     samples = [each.sample for each in results.samples]
-    rows: list[TableRow] = [(prose.plain(key), *cells) for key, cells in _counts(results)]
-    rows += [row for column in _described(results) for row in _column_rows(prose, column)]
+    rows = list(_flow_rows(prose))
+    rows += [(prose.plain(key), *cells) for key, cells in _counts(results)]
+    for column in _described(results):
+        rows += [*_column_rows(prose, column), *_missing_row(prose, column)]
     columns = list(sample_columns(prose, samples, first="data.characteristics.column"))
     notes: list[Text] = [prose.say("data.characteristics.note"), prose.say("data.characteristics.outcome_note")]
     if len(samples) == 1 and any(row.mean is not None for row in results.characteristics):
@@ -45,13 +48,24 @@ def share_cell(amount: int | None, share: float | None) -> Number:
     return Number(number(amount, 0), percent(share, digits))
 
 
+def _flow_rows(prose: Prose) -> Iterator[TableRow]:
+    """From the rows read to those used."""
+    every = flows(prose.results)
+    any_missing = any(each.missing for each in every)
+    read = prose.plain("data.count.read", any_cut=any(each.where for each in every))
+    yield read, *(count_cell(each.read) for each in every)
+    for reason in every[0].exclusions:
+        label = prose.plain("data.count.excluded", reason=reason)
+        yield label, *(count_cell(each.exclusions[reason]) for each in every)
+    if any_missing:
+        yield prose.plain("data.count.left_out"), *(count_cell(each.missing) for each in every)
+    if any_missing or every[0].exclusions:
+        yield prose.plain("data.count.used"), *(count_cell(each.summary.used) for each in every)
+
+
 def _counts(results: Results) -> Iterator[tuple[str, list[Number]]]:
     """The key of each row's label, and its cell for each sample."""
     samples = results.samples
-    yield "data.count.read", [count_cell(each.rows) for each in samples]
-    if any(each.used < each.rows for each in samples):
-        yield "data.count.left_out", [count_cell(each.rows - each.used) for each in samples]
-        yield "data.count.used", [count_cell(each.used) for each in samples]
     if any(each.incomplete for each in samples):
         key = "data.count.incomplete" if gaps_left_to_models(results) else "data.count.imputed"
         yield key, [count_cell(each.incomplete) for each in samples]
@@ -83,7 +97,7 @@ def _column_rows(prose: Prose, column: str) -> list[TableRow]:
     results = prose.results
     own = results.rows(Characteristic, column=column)
     found = {(row.sample, row.level): row for row in own}
-    levels = list(dict.fromkeys(row.level for row in own))
+    levels = _levels(results, column)
     digits = _digits(own)
     beside = _beside(results, column)
     label = prose.column(column)
@@ -99,6 +113,30 @@ def _column_rows(prose: Prose, column: str) -> list[TableRow]:
         label = prose.plain("data.characteristics.first_levels", label=label, shown=_MOST_LEVELS, total=len(levels))
     first, *others = [(str(level), *cells(level)) for level in levels[:_MOST_LEVELS]]
     return [RowGroup(label), (*first, *beside), *others, RowGroup("")]
+
+
+def _levels(results: Results, column: str) -> list[str | None]:
+    """In the author's order, if there is one. A number has the one level None."""
+    levels = list(dict.fromkeys(row.level for row in results.rows(Characteristic, column=column)))
+    if column in results.study.data.levels:
+        places = {name: place for place, name in enumerate(results.study.data.level_names(column))}
+        levels.sort(key=lambda level: places.get(level or "", len(places)))
+    return levels
+
+
+def _missing_row(prose: Prose, column: str) -> Iterator[TableRow]:
+    """For a column that is only described: the table of missing values has the others."""
+    results = prose.results
+    if column not in results.study.data.describe or results.rows(MissingValues, column=column):
+        return
+    cells: list[Cell] = []
+    any_missing = False
+    for sample in results.samples:
+        known = sum(row.count for row in results.rows(Characteristic, column=column, sample=sample.sample))
+        cells.append(share_cell(sample.used - known, 1 - known / sample.used))
+        any_missing |= known < sample.used
+    if any_missing:
+        yield prose.plain("data.characteristics.missing", label=prose.column(column)), *cells
 
 
 def _summary(prose: Prose, row: Characteristic | None, digits: int) -> Cell:

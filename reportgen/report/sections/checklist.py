@@ -7,6 +7,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Code, Ref, Strong, Text, joined
 from reportgen.report.document import Cell, Document, Facts, Section, Table
 from reportgen.report.sections.cells import text_column
+from reportgen.report.sections.cohort import preparation_methods, selection_methods
 from reportgen.report.sections.sentences import paragraph
 from reportgen.results.tables import Results
 
@@ -61,7 +62,7 @@ ENTRIES = (
     Entry("18e", about="data_sharing"),
     Entry("18f", ("provenance",), "code_sharing"),
     Entry("19", about="patient_involvement"),
-    Entry("20a", ("data",), "participant_flow"),
+    Entry("20a", ("data", "flow"), "participant_flow"),
     Entry("20b", ("characteristics",), "participant_characteristics"),
     Entry("20c", ("data",), needs="both"),
     Entry("21", ("data", "internal")),
@@ -135,12 +136,22 @@ def _row(prose: Prose, entry: Entry, places: list[str], status: str) -> tuple[Ce
     return *opening, wording, ""
 
 
+def _entries(prose: Prose) -> Iterator[Entry]:
+    """The Methods speak of eligibility and preparation only where the study has rules for them."""
+    is_in_methods = {"eligibility": any(selection_methods(prose)), "data_preparation": any(preparation_methods(prose))}
+    for entry in ENTRIES:
+        if is_in_methods.get(entry.about):
+            yield entry._replace(sections=(*entry.sections, "methods"))
+        else:
+            yield entry
+
+
 def checklist_section(prose: Prose, draft: Document) -> Iterator[Section]:
     given = _statements(prose.results)
     unmet = _unmet_needs(prose.results, draft.labels)
     rows = []
     owed = []
-    for entry in ENTRIES:
+    for entry in _entries(prose):
         places = [key for key in entry.sections if key in draft.labels and entry.needs not in unmet]
         if _is_stated(entry, given) and "statements" in draft.labels:
             places.append("statements")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Strong, Text
 from reportgen.report.document import Block, Item, Items, Paragraph, Section, Subheading, Table
+from reportgen.report.flow import cut_from_development, flows
 from reportgen.report.sections.cells import (
     TableRow,
     gaps_left_to_models,
@@ -81,9 +82,13 @@ def _findings(prose: Prose) -> Iterator[Block]:
 def _limitations(prose: Prose) -> Iterator[Text]:
     results = prose.results
     yield prose.say("limitations.external" if results.external_samples else "limitations.no_external")
+    if cut := cut_from_development(results):
+        yield prose.say("limitations.one_file", where=prose.where(cut))
     if results.resampling:
         yield prose.say("limitations.internal")
-    if any(each.used < each.rows for each in results.samples):
+    if excluded := sum(each.excluded for each in flows(results)):
+        yield prose.say("limitations.excluded", excluded=excluded)
+    if any(each.missing for each in flows(results)):
         yield prose.say("limitations.left_out")
     if gaps_left_to_models(results):
         yield prose.say("limitations.left_to_models")

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Block, Section, Table
+from reportgen.report.flow import flow_of, flows, has_selection
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, sample_columns, text_column
 from reportgen.report.sections.characteristics import characteristics_table, share_cell, shift_tables
+from reportgen.report.sections.cohort import flow_figures
 from reportgen.report.sections.sentences import paragraph, table_notes
 from reportgen.results.analyses import SampleSize
 from reportgen.results.samples import MissingValues
@@ -18,6 +20,7 @@ _MOST_NAMED_SAMPLES = 5
 def data_section(prose: Prose) -> Iterator[Section]:
     blocks = (
         paragraph(*_overview(prose)),
+        *flow_figures(prose),
         characteristics_table(prose),
         *shift_tables(prose),
         *_missing(prose),
@@ -27,11 +30,13 @@ def data_section(prose: Prose) -> Iterator[Section]:
 
 
 def _overview(prose: Prose) -> Iterator[Text]:
-    for sample in prose.results.samples[:_MOST_NAMED_SAMPLES]:
-        yield prose.say("data.rows_used", sample=sample)
+    for each in flows(prose.results)[:_MOST_NAMED_SAMPLES]:
+        yield prose.say("data.rows_used", sample=each.summary, read=each.read, is_cut=bool(each.where))
+        if each.excluded:
+            yield prose.say("data.excluded", excluded=each.excluded, missing=each.missing)
     yield prose.say("data.described")
     if not prose.results.missing:
-        yield prose.say("data.none_missing")
+        yield prose.say("data.none_missing", has_selection=has_selection(prose.results))
 
 
 def _missing(prose: Prose) -> Iterator[Block]:
@@ -44,13 +49,15 @@ def _missing(prose: Prose) -> Iterator[Block]:
         *number_columns(prose, "data.missing.missing", "data.missing.left_out", "data.missing.only_cause"),
     )
     notes = [prose.say("data.missing.note")]
+    if any(each.excluded for each in flows(prose.results)):
+        notes.append(prose.say("data.missing.eligible"))
     if any(each.groups_only for each in prose.results.missing):
         notes.append(prose.say("data.missing.groups_only"))
     yield Table("missing", prose.say("data.missing.caption"), columns, rows, table_notes(*notes))
 
 
 def _missing_row(prose: Prose, row: MissingValues) -> TableRow:
-    share = row.missing / prose.results.sample(row.sample).rows
+    share = row.missing / flow_of(prose.results, row.sample).eligible
     counts = share_cell(row.missing, share), count_cell(row.dropped), count_cell(row.only_cause)
     return prose.sample_name(row.sample), prose.column(row.column), *counts
 

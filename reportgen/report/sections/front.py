@@ -10,6 +10,7 @@ from reportgen.prose.text import Ref, Text, spans, unstyled
 from reportgen.report.document import Block, Facts, Figure, FigurePair, Items, Table
 from reportgen.report.figures import over_development
 from reportgen.report.figures.view import View
+from reportgen.report.flow import flow_of
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import gaps_left_to_models
 from reportgen.report.sections.describing import model_phrase
@@ -23,6 +24,7 @@ from reportgen.study.validation_methods import DEVELOPMENT, method_of
 _LONGEST_FORMULA = 150
 _LONGEST_FACT = 280
 _LONGEST_NAME = 40
+_LONGEST_CONDITION = 60
 _LONGEST_PLACES = 90
 _REFERENCE_WIDTH = 9
 
@@ -118,6 +120,8 @@ def _model(prose: Prose) -> Text:
 
 def _sizes(prose: Prose, samples: Sequence[SampleSummary]) -> Text:
     has_events = prose.results.outcome.traits.has_events
+    steps = [flow_of(prose.results, each.sample) for each in samples]
+    is_one_short_condition = len(steps) == 1 and len(steps[0].where) <= _LONGEST_CONDITION
     return prose.say(
         "front.sizes",
         used=sum(each.used for each in samples),
@@ -125,7 +129,10 @@ def _sizes(prose: Prose, samples: Sequence[SampleSummary]) -> Text:
         events=sum(each.events or 0 for each in samples) if has_events else None,
         incomplete=sum(each.incomplete for each in samples),
         left_to_models=gaps_left_to_models(prose.results),
-        left_out=sum(each.rows - each.used for each in samples),
+        is_cut=any(each.where for each in steps),
+        condition=steps[0].where if is_one_short_condition else "",
+        excluded=sum(each.excluded for each in steps),
+        left_out=sum(each.missing for each in steps),
     )
 
 

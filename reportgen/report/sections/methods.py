@@ -7,8 +7,10 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Section
 from reportgen.report.sections.cells import chosen_cutoffs
+from reportgen.report.sections.cohort import outcome_codes, preparation_methods, selection_methods
 from reportgen.report.sections.equations import risk_scale
 from reportgen.report.sections.model_methods import missing_methods, model_methods
+from reportgen.report.sections.sensitivity import sensitivity_methods
 from reportgen.report.sections.sentences import headed
 from reportgen.results.performance import FEWEST_SUBJECTS, Heterogeneity, HypothesisTest
 from reportgen.results.tables import Results
@@ -22,12 +24,15 @@ _MOST_SUBGROUP_COLUMNS = 20
 def methods_section(prose: Prose) -> Iterator[Section]:
     topics = {
         "methods.design.heading": _design,
+        "methods.selection.heading": selection_methods,
+        "methods.preparation.heading": preparation_methods,
         "methods.missing.heading": missing_methods,
         "methods.models.heading": model_methods,
         "methods.internal.heading": _internal,
         "methods.measures.heading": _measures,
         "methods.intervals.heading": _intervals,
         "methods.further.heading": _further,
+        "methods.sensitivity.heading": sensitivity_methods,
         "methods.software.heading": _software,
     }
     blocks = tuple(block for heading, topic in topics.items() for block in headed(prose.plain(heading), topic(prose)))
@@ -49,6 +54,7 @@ def _design(prose: Prose) -> Iterator[Text]:
     developed = [model for model in results.own_models if not model.fixed]
     yield prose.say("methods.design.aim", total=len(results.own_models), developed=len(developed))
     yield prose.say("methods.design.outcome")
+    yield from outcome_codes(prose)
     if developed:
         yield prose.say("methods.design.fitting")
     if results.external_samples:
