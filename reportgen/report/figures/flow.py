@@ -5,7 +5,6 @@ margin on the left, and stand in as many bands as they need.
 """
 
 import math
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -22,10 +21,10 @@ from reportgen.report.flow import SampleFlow, flow_of
 
 _MOST_COLUMNS = 6
 _MOST_LABELLED_COLUMNS = 3
-_MARGIN_WIDTH = 48.0
+_MARGIN_WIDTH = 40.0
 _SIZE = style.SMALL_FONT_SIZE
 _BOLD = 600
-_BOLD_STRETCH = 1.07  # bold type is this much wider
+_BOLD_STRETCH = 1.05  # bold type is this much wider
 _LINE_HEIGHT = 3.4
 _PADDING = 1.4
 _GAP = 3.2  # between boxes
@@ -35,7 +34,7 @@ _STEM = 0.1  # how far across a column its arrow runs
 _ASIDE = 0.24  # how far across a column the boxes of rows left out begin
 _ARROW_LENGTH = 1.5
 _ARROW_HALF_WIDTH = 0.55
-_MOST_LINES = 8  # of one text
+_MOST_LINES = 10  # of one text
 _SHADE = "#eef1f4"
 
 Point = tuple[float, float]
@@ -233,7 +232,7 @@ def _lines(sketch: _Sketch, lines: Sequence[_Line], boxes: Sequence[_Column], to
     for line, row in zip(lines, counts, strict=True):
         indent = _INDENT if line.is_detail else 0
         is_bold = not line.is_detail
-        label = _wrapped(line.label, room / _BOLD_STRETCH if is_bold else room - indent)
+        label = _wrapped(line.label, room / _BOLD_STRETCH if is_bold else room - indent, _INDENT)
         for left in label_lefts:
             sketch.write(left + indent, top, label[:1], "left", is_bold)
             sketch.write(left + indent + _INDENT, top + _LINE_HEIGHT, label[1:], "left", is_bold)
@@ -243,19 +242,29 @@ def _lines(sketch: _Sketch, lines: Sequence[_Line], boxes: Sequence[_Column], to
     return top
 
 
-def _wrapped(text: str, width: float) -> list[str]:
-    """Lines that leave room to indent all but the first."""
-    text = " ".join(text.split())
-    if not text:
-        return []
-    if (needed := style.text_width(text, _SIZE)) <= width:
-        return [style.literal(text)]
-    width -= _INDENT
-    for characters in range(math.ceil(len(text) * width / needed) + 2, 1, -1):
-        lines = textwrap.wrap(text, characters, max_lines=_MOST_LINES, placeholder="…", break_on_hyphens=False)
-        if all(style.text_width(line, _SIZE) <= width for line in lines):
+def _wrapped(text: str, width: float, indent: float = 0) -> list[str]:
+    """`indent` is that of the lines after the first."""
+    lines: list[str] = []
+    room = width
+    for word in text.split():
+        if lines and style.text_width(f"{lines[-1]} {word}", _SIZE) <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines += _pieces(word, width - indent)
+        if len(lines) > 1:
+            room = width - indent
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES - 1 :] = ["…"]
             break
     return [style.literal(line) for line in lines]
+
+
+def _pieces(word: str, width: float) -> list[str]:
+    """A word is broken only if no line holds it."""
+    if len(word) == 1 or style.text_width(word, _SIZE) <= width:
+        return [word]
+    middle = len(word) // 2
+    return [*_pieces(word[:middle], width), *_pieces(word[middle:], width)]
 
 
 def _drawn(sketch: _Sketch, width: float, height: float) -> Figure:
