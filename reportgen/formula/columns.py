@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.errors import InputError, first_rows, nearest
 from reportgen.formula.labels import Codes, ColumnCodes, are_plain_numbers, codes_of, coding_text, is_yes_or_no
-from reportgen.formula.levels import TRUTH, Spelling, check_strings, described
+from reportgen.formula.levels import ADD_A_TERM, TRUTH, Spelling, check_strings, described
 from reportgen.formula.parser import quote
 from reportgen.spelling import folded
 
@@ -146,11 +146,11 @@ class Columns:
         wanted = set(map(spelling.key, strings))
         return self._by_category(name, (spelling.key(level) in wanted for level in self.categories(name)))
 
-    def check_strings(self) -> None:
+    def check_strings(self, way_out: str = ADD_A_TERM) -> None:
         """Refuse a comparison with text that is false in every row by mistake."""
         for name, strings in self.strings.items():
             if self.is_text(name):
-                check_strings(name, strings, self.categories(name), self.known.get(name, ()), self.where)
+                check_strings(name, strings, self.categories(name), self.known.get(name, ()), self.where, way_out)
 
 
 def _held(series: pd.Series) -> np.ndarray | pd.Categorical:

@@ -14,6 +14,7 @@ from reportgen.formula.columns import Columns
 from reportgen.formula.dates import as_datetimes, is_date, seconds
 from reportgen.formula.evaluate import Evaluator
 from reportgen.formula.labels import Codes
+from reportgen.formula.levels import REPLACE_THE_COMPARISON
 from reportgen.formula.syntax import Expression
 from reportgen.formula.texts import is_text, text_of
 from reportgen.formula.tree import compared_strings
@@ -64,7 +65,7 @@ def evaluate_leniently(
     evaluator = Evaluator(columns)
     with np.errstate(all="ignore"):
         values = _values(expression, evaluator)
-        columns.check_strings()
+        columns.check_strings(REPLACE_THE_COMPARISON)
         undefined = values.isna().to_numpy()
         if undefined.any():
             undefined = undefined & ~evaluator.missing(root)

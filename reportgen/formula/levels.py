@@ -12,6 +12,9 @@ from reportgen.spelling import folded, level_key
 
 TRUTH = {"yes": 1.0, "no": 0.0}
 _LISTED_LEVELS = 9  # more could be identifiers
+# How to say that a sample truly lacks a level: by naming one that it has, with no weight.
+ADD_A_TERM = "add + 0*({column} == {level!r}) to the expression"
+REPLACE_THE_COMPARISON = "write (({column} == {string!r}) + 0*({column} == {level!r})) for the comparison"
 
 
 def level_text(number: float) -> str:
@@ -63,7 +66,12 @@ def described(levels: Collection[str]) -> str:
 
 
 def check_strings(
-    column: str, strings: Sequence[str], levels: Sequence[str], known: Sequence[Collection[str]], where: str
+    column: str,
+    strings: Sequence[str],
+    levels: Sequence[str],
+    known: Sequence[Collection[str]],
+    where: str,
+    way_out: str,
 ) -> None:
     """Refuse a comparison that is false in every row by mistake. `known` holds the column's levels in each sample."""
     spelling = Spelling.among([levels, *known], typed=strings)
@@ -77,18 +85,18 @@ def check_strings(
         pair = (spelling.key(string), spelling.key(level))
         alike = _is_slip(*pair) or (none_matches and _is_abbreviation(*pair))
         if alike and not any(sample.issuperset(pair) for sample in samples):
-            raise _no_match(column, string, f'the level "{level}"', level, where)
+            raise _no_match(column, string, f'the level "{level}"', level, where, way_out)
     same_coding = any(named & sample and present & sample for sample in samples)
     if len(present) > 1 and none_matches and not same_coding:
         example = "…" if len(levels) > _LISTED_LEVELS else levels[0]
-        raise _no_match(column, strings[0], described(levels), example, where)
+        raise _no_match(column, strings[0], described(levels), example, where, way_out)
 
 
-def _no_match(column: str, string: str, instead: str, level: str, where: str) -> InputError:
+def _no_match(column: str, string: str, instead: str, level: str, where: str, way_out: str) -> InputError:
     return InputError(
         f'Column "{column}" of {where} is compared with "{string}", which it never holds, though it has {instead}: '
-        f"correct the spelling or, if this sample really lacks the level, add + 0*({quote(column)} == {level!r}) "
-        "to the expression."
+        "correct the spelling or, if this sample really lacks the level, "
+        f"{way_out.format(column=quote(column), string=string, level=level)}."
     )
 
 

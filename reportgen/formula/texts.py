@@ -85,9 +85,9 @@ def _chosen(ifelse: Node, evaluator: "Evaluator") -> pd.Categorical:
     branches = [text_of(each, evaluator) for each in ifelse.alternatives]
     quoted = {part.name for part in ifelse.outcomes if part.kind == "text"}
     levels: list[str] = []
-    for branch in branches:
-        own = [level for level in branch.categories if level not in quoted]
-        levels += _further(own, levels)
+    for part in ifelse.outcomes:
+        if part.kind != "text":
+            levels += _further(text_of(part, evaluator).categories.tolist(), levels)
     levels += _further(sorted(quoted, key=lambda text: (level_key(text), text)), levels)
     yes, no = (np.array([*positions(list(each.categories), levels), -1], np.int32)[each.codes] for each in branches)
     test = evaluator.condition(ifelse.children[0])

@@ -9,7 +9,7 @@ from reportgen.report.document import Number
 from reportgen.results.models import Coefficient
 
 INTERCEPT = "Intercept"
-_BASIS_TERM = re.compile(r"(^|:)(rcs|poly)\(")
+_BASIS_TERM = re.compile(r"(^|:)(rcs|lsp|ns|bs|poly|pol)\(")
 _LARGEST_EXPONENT = 700  # that a float can hold
 
 
@@ -24,7 +24,7 @@ def is_level(row: Coefficient) -> bool:
 
 
 def is_interaction(row: Coefficient) -> bool:
-    return ":" in row.term.partition("[")[0] or "]:" in row.term
+    return ":" in row.term.replace("::", "").partition("[")[0] or "]:" in row.term
 
 
 def stands_alone(row: Coefficient) -> bool:
