@@ -48,8 +48,8 @@ def simulate(design, options):
 
 
 def judged(rows):
-    """The intervals that were given, with whether each holds the truth."""
-    given = rows.dropna(subset=["lower", "upper"])
+    """The intervals that were given, with whether each holds the truth. A sure risk that fails makes that infinite."""
+    given = rows[np.isfinite(rows["truth"])].dropna(subset=["lower", "upper"])
     return given.assign(holds=given["truth"].between(given["lower"] - 1e-9, given["upper"] + 1e-9) * 100.0)
 
 
