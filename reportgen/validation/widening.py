@@ -18,6 +18,9 @@ from reportgen.validation.plan import Key
 
 Summaries = Mapping[Key, Summary]
 _ENOUGH_PER_PARAMETER = 5  # events, or subjects if they are fewer
+# The variance added for a flexible model, whose training rows cannot show its overfitting, as a share of the plain one.
+_FLEXIBLE_SHARE = 0.5
+_FLEXIBLE_SLOPE_SHARE = 1.0
 _USELESS_SLOPE_ERROR = 1  # its interval would then hold no relation at all, and twice the right one
 
 
@@ -68,9 +71,10 @@ class Widening:
         With p parameters that amount is a chi-squared on p degrees of freedom whose mean is the optimism. A penalty
         sets the scale of the predictions anew in each fit, so there the slope's optimism is no measure of it.
         """
-        if model.flexible and self._is_unstable_slope(model, key):
-            return validated.se**2  # each fit has a slope of its own, which its training rows cannot show
-        if model.flexible or self._is_unstable_slope(model, key):
+        if model.flexible:
+            share = _FLEXIBLE_SLOPE_SHARE if self._is_unstable_slope(model, key) else _FLEXIBLE_SHARE
+            return share * validated.se**2
+        if self._is_unstable_slope(model, key):
             return 0.0
         optimism = self.apparent.models[model.name].summaries[key].value - validated.value
         return 2 * optimism**2 / (model.parameters or 1)

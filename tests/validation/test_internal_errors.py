@@ -35,7 +35,7 @@ def test_cross_validation_adds_it_to_the_variance_of_the_held_out_errors():
     assert brier("cross_validation", bootstrap=0, folds="fold").se == pytest.approx(expected)
 
 
-def test_a_tree_adds_its_distance_from_the_trees_of_the_folds():
+def test_a_tree_adds_half_the_variance_and_its_distance_from_the_trees_of_the_folds():
     """One strong yes/no predictor gives the same two leaves every time, each counting one subject at the mean."""
     frame = DATA.assign(x=DATA.died ^ (DATA.index % 7 == 0))
 
@@ -49,7 +49,7 @@ def test_a_tree_adds_its_distance_from_the_trees_of_the_folds():
     distance = np.mean(np.square(gaps))
     report = reportgen.fit(frame, "died ~ x", method="tree", folds="fold", split=0)
     se = report.results.measure("model", "cross_validation", "brier").se
-    assert se == pytest.approx(np.sqrt(held_out.var() / len(frame) + distance), rel=1e-9)
+    assert se == pytest.approx(np.sqrt(1.5 * held_out.var() / len(frame) + distance), rel=1e-9)
 
 
 @pytest.mark.parametrize("method", ["ridge", "lasso"])

@@ -14,7 +14,7 @@ def _validation_size(evaluation: BinaryEvaluation, estimates: Mapping[str, Estim
     return validate_binary(evaluation.observed.value[0], estimates["c"].estimate or 0.5, evaluation.predictions.link[0])
 
 
-BINARY = OutcomeType(
+BINARY: OutcomeType[BinaryResponse, BinaryEvaluation] = OutcomeType(
     name="binary",
     traits=OutcomeTraits(wording=("risk", "binary"), is_risk=True, has_events=True, has_classes=True, roc_area="c"),
     read_response=lambda columns: (columns.frame, BinaryResponse(columns.statuses().astype(float))),

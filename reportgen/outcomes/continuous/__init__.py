@@ -18,7 +18,7 @@ def _validation_size(evaluation: ContinuousEvaluation, estimates: Mapping[str, E
     return validate_continuous(estimates["r2"].estimate or 0, evaluation.variance().value[0])
 
 
-CONTINUOUS = OutcomeType(
+CONTINUOUS: OutcomeType[Response, ContinuousEvaluation] = OutcomeType(
     name="continuous",
     traits=OutcomeTraits(
         wording=("continuous",),
