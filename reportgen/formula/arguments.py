@@ -51,7 +51,7 @@ class SplineArguments:
 def spline_arguments(call: Node) -> SplineArguments:
     natural = call.name == "ns"
     _, df, placed, *_, intercept, outer = call.children
-    degree = 3 if natural else call.children[3].literal
+    degree = 3 if natural else call.children[3].literal or 0
     if degree not in _SPLINE_DEGREES or intercept.literal != 0:
         raise InputError(
             f"{excerpt(call.text)} cannot be read: leave out intercept, which the model has already, and keep any "

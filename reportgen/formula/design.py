@@ -84,7 +84,11 @@ class Design:
         """Each offset as a term with a coefficient of its own."""
         if not self.offsets:
             return self
-        nodes = (node if node.kind == "column" else parse(f"I({node.text})", "formula") for node in self.learnt.offsets)
+        taken = {variable.node for variable in self.learnt.variables}
+        nodes = (
+            node if node.kind == "column" and node not in taken else parse(f"I({node.text})", "formula")
+            for node in self.learnt.offsets
+        )
         # Read back, so that each is the kind of variable that a stored model takes it for.
         freed = replace(self.learnt, terms=(*self.learnt.terms, *((Variable(node),) for node in nodes)), offsets=())
         return _design(restored(stored(freed, ()))[0])

@@ -78,10 +78,6 @@ class FormulaLearner:
         return cls(design, matrix, trainer(matrix), imputation, imputer)
 
     @property
-    def flexible(self) -> bool:
-        return self.trainer.flexible
-
-    @property
     def holds_interpreter(self) -> bool:
         return self.trainer.holds_interpreter
 

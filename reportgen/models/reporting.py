@@ -156,7 +156,7 @@ def nested_test(first: Inference, second: Inference) -> tuple[bool, TestValue] |
     small, large = sorted([first, second], key=lambda fit: fit.beta.size)
     if type(small.problem.likelihood) is not type(large.problem.likelihood) or small.beta.size == large.beta.size:
         return None
-    if not np.array_equal(small.problem.offset, large.problem.offset):
+    if np.any(small.problem.offset != large.problem.offset):
         return None
     inner = small.problem.design[0]
     outer = large.problem.design[0]

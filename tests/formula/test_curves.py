@@ -61,6 +61,11 @@ def test_a_spline_is_marginal_to_the_interaction_of_its_line(formula):
     assert sex.parts < interaction.parts
 
 
+def test_an_offset_can_be_freed_beside_its_own_column():
+    freed = design_of("age + offset(age) + offset(marker) + offset(log(years))").with_free_offsets()
+    assert (freed.names, freed.offsets) == (("age", "I(age)", "marker", "I(log(years))"), ())
+
+
 def test_roles():
     design = design_of("rcs(age, 3) * sex + log(marker) + I(pressure / years)")
     assert design.roles == (

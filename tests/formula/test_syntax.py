@@ -63,7 +63,8 @@ def test_a_column_taken_from_the_dot_must_exist_but_is_not_used():
 
 
 def test_parsing_loads_no_numerical_library():
-    code = "import sys, reportgen.formula.syntax as s; s.parse_expression('a'); print({'numpy', 'pandas'} & {*sys.modules})"
+    code = "import sys, reportgen.formula.syntax as s; s.parse_expression('a'); "
+    code += "print({'numpy', 'pandas'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 

@@ -16,12 +16,14 @@ from sklearn.linear_model import LogisticRegression
 import reportgen
 from reportgen import pipeline
 from reportgen.errors import InputError
+from reportgen.models.reporting import nested_test
 from reportgen.results.analyses import Update
 from reportgen.results.models import Coefficient
 from reportgen.results.performance import HypothesisTest
 
 DATA = clinic()
 LATER = clinic(seed=1)
+CLINIC = DATA.assign(disease=DATA.died)  # as the reference studies name the outcome
 RIGHT = "age + sex + offset(log(marker))"
 COUNTS = DRAWS.filter(like="rows_").to_numpy().T
 # By left side: settings, estimates, errors, the model's test, and the mean prediction in e.
@@ -100,6 +102,15 @@ def test_each_refit_imputes_its_own_offset():
     refit = engine.refit(engine.analysis("binary", right, data, missing="impute")[1], COUNTS[:2]).predictions.value[0]
     _, again = engine.analysis("binary", right, repeated(data, COUNTS[0]), external={"all": data}, missing="impute")
     assert refit == pytest.approx(engine.predictions(again, "all"), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("larger", "is_nested"),
+    [(f"ward + {RIGHT}", True), ("ward + age + sex", False), ("ward + age + sex + offset(marker)", False)],
+)
+def test_models_are_nested_only_with_one_offset(larger, is_nested):
+    fits = [engine.analysis("binary", right, CLINIC)[1].models[0].inference for right in (RIGHT, larger)]
+    assert (nested_test(*fits) is not None) == is_nested
 
 
 def test_a_stored_model_keeps_it(tmp_path):
