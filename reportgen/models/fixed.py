@@ -162,7 +162,7 @@ class Equation:
 
 
 def _is_text(frame: pd.DataFrame, column: str) -> bool:
-    return column in frame and frame[column].dtype != float
+    return column in frame and frame[column].dtype == "category"
 
 
 @dataclass(frozen=True)

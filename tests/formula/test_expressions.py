@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from formula.equations import equation_values
 
 from reportgen.errors import InputError
 from reportgen.formula.expressions import evaluate_expression, evaluate_leniently
@@ -132,3 +133,7 @@ def test_only_the_rows_that_are_kept_can_be_refused():
     evaluated.refuse_undefined(kept=np.array([False, False, True, True]))
     with pytest.raises(InputError, match="in row 3 of"):
         evaluated.refuse_undefined(kept=np.array([False, True, True, True]))
+
+
+def test_an_equation_compares_dates_too():
+    assert equation_values("2 * (seen >= '2020-01-01')", FRAME, "data.csv").tolist() == [0, 2, 2, 0]
