@@ -7,7 +7,9 @@ from reportgen.analyses.analysis import Analysis, Step, at_horizon
 from reportgen.analyses.comparison import nested_tests
 from reportgen.analyses.complete_case import complete_case
 from reportgen.analyses.distributions import predictor_distributions
+from reportgen.analyses.effects import effects
 from reportgen.analyses.missingness import missing_by_outcome
+from reportgen.analyses.model_structure import model_structure
 from reportgen.analyses.pooling import pooled_external
 from reportgen.analyses.risk_groups import over_time
 from reportgen.analyses.single_predictor import against_predictor
@@ -49,7 +51,9 @@ def _sample_sizes(analysis: Analysis, results: Results) -> Iterator[object]:
 STEPS: tuple[Step, ...] = (
     core.model_rows,
     nested_tests,
+    model_structure,
     predictor_distributions,
+    effects,
     core.sample_summaries,
     core.gaps_left_to_estimators,
     core.characteristics,

@@ -6,7 +6,7 @@ leaf values are computed here, from the rows, so that they are the same with eve
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,11 +15,13 @@ from pydantic import JsonValue
 from reportgen.cached import cached
 from reportgen.data.sample import Link, Predictions, Sample
 from reportgen.formula.design import Design
+from reportgen.formula.factors import Factor
 from reportgen.kernels.arrays import Array, members
 from reportgen.kernels.draws import Seed
 from reportgen.kernels.penalised import INNER_FOLDS
 from reportgen.models.base import Refits, Trained
 from reportgen.prose.formatting import number
+from reportgen.results.effects import TreeNode
 
 if TYPE_CHECKING:
     from sklearn.tree._tree import Tree as Grown
@@ -207,6 +209,37 @@ class Tree:
         )
         return Trained(rule, {"penalty": complexity, "rules": leaves})
 
+    def nodes(self, model: str, rule: TreeRule) -> list[TreeNode]:
+        sizes = np.bincount(rule.leaves(self.matrix[0]), minlength=len(rule.value))
+        levels = self._levels()
+        nodes = []
+        for node in reversed(range(len(sizes))):
+            column = int(rule.column[node])
+            if column == LEAF:
+                nodes.append(TreeNode(model=model, node=node, rows=sizes[node], prediction=rule.value[node]))
+                continue
+            left, right = rule.children[node]
+            sizes[node] = sizes[left] + sizes[right]
+            term, level = levels.get(column, (self.design.names[column], None))
+            threshold = round(rule.threshold[node], self._decimals(column)) if level is None else None
+            split = TreeNode(model=model, node=node, rows=sizes[node], left=left, right=right)
+            nodes.append(replace(split, term=term, level=level, threshold=threshold))
+        return nodes[::-1]
+
+    def _levels(self) -> dict[int, tuple[str, str]]:
+        """The factor and the level of each model column that is one level's indicator."""
+        found = {}
+        for term in self.design.terms:
+            (variable, _), *others = term.coding
+            if isinstance(variable, Factor) and not others:
+                for place, level in zip(term.columns, variable.levels[1:], strict=True):
+                    found[place] = variable.column or term.label, level
+        return found
+
+    def _decimals(self, column: int) -> int:
+        """To which a threshold is printed."""
+        return max(0, 3 - int(np.floor(np.log10(self._spread[column]))))
+
     def _paths(self, rule: TreeRule, node: int, path: dict[tuple[int, int], str]) -> Iterator[tuple[int, list[str]]]:
         """Each leaf with its conditions. A later one on the same side of a column takes the place of the earlier."""
         column = rule.column[node]
@@ -217,13 +250,12 @@ class Tree:
             yield from self._paths(rule, rule.children[node, side], path | {(column, side): condition})
 
     def _conditions(self, column: int, threshold: float) -> tuple[str, str]:
-        """What holds on the left of a split, and on the right."""
+        """What holds on the left of a split, and on the right, as the stored `rules` spell it."""
         name = self.design.names[column]
         factor, _, level = name.removesuffix("]").partition("[")
         if level in self.design.levels.get(factor, ()):
             return f"{factor} is not {level}", f"{factor} is {level}"
-        decimals = max(0, 3 - int(np.floor(np.log10(self._spread[column]))))
-        limit = number(threshold, decimals)
+        limit = number(threshold, self._decimals(column))
         if "." in limit and "e" not in limit:
             limit = limit.rstrip("0").rstrip(".")
         return f"{name} ≤ {limit}", f"{name} > {limit}"

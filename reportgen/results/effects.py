@@ -26,11 +26,29 @@ class PredictorDistribution(Row):
     last_centile: float | None = None  # the 99th
 
     @property
+    def centiles(self) -> list[float]:
+        """The 1st, 25th, 50th, 75th and 99th; none for a factor."""
+        stored = self.first_centile, self.lower_quartile, self.median, self.upper_quartile, self.last_centile
+        return [each for each in stored if each is not None]
+
+    @property
     def typical(self) -> Value:
         """The commonest level, or the median."""
         value = self.commonest if self.levels else self.median
         assert value is not None
         return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelColumn(Row):
+    """What one coefficient of a regression multiplies."""
+
+    model: str
+    term: str
+    has_level: bool  # it holds the indicator of a factor's level
+    has_condition: bool  # it holds something that is true or false
+    is_product: bool
+    stands_alone: bool  # a plain number, level or condition whose data are in no other term, so it has an effect
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import TypeVar, get_args
 
 from reportgen.results.analyses import CensoringCheck, Completeness, PooledEstimate, SampleSize, Update
 from reportgen.results.cohort import FlowStep, SensitivityEstimate
-from reportgen.results.effects import Effect, EffectPoint, PredictorDistribution, TermTest, TreeNode
+from reportgen.results.effects import Effect, EffectPoint, ModelColumn, PredictorDistribution, TermTest, TreeNode
 from reportgen.results.judgements import Finding, Verdict
 from reportgen.results.models import Coefficient, Influence, ModelSummary
 from reportgen.results.outcome import Definition, OutcomeSummary
@@ -49,6 +49,7 @@ class Results:
     shifts: tuple[Shift, ...] = ()
     models: tuple[ModelSummary, ...] = ()
     coefficients: tuple[Coefficient, ...] = ()
+    model_columns: tuple[ModelColumn, ...] = ()
     predictor_distributions: tuple[PredictorDistribution, ...] = ()
     effects: tuple[Effect, ...] = ()
     term_tests: tuple[TermTest, ...] = ()

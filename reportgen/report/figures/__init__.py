@@ -8,20 +8,21 @@ from matplotlib.figure import Figure
 
 from reportgen.errors import InputError, listing, nearest
 from reportgen.prose.speaker import Prose
-from reportgen.report.effects import stands_alone
 from reportgen.report.evidence import best_internal, uncorrected
 from reportgen.report.figures import (
     calibration,
     decision,
     distribution,
+    effect_plots,
     forest,
     instability,
     residuals,
     risk_groups,
     roc,
+    tree,
 )
 from reportgen.report.figures.view import View
-from reportgen.results.models import Coefficient
+from reportgen.results.effects import Effect, EffectPoint, TreeNode
 from reportgen.results.performance import Group
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import APPARENT, INTERNAL, POOLED, method_of
@@ -41,9 +42,9 @@ def _has_residuals(view: View, sample: str) -> bool:
     return bool(view.scatters(sample, "residuals"))
 
 
-def _has_effects(view: View, sample: str) -> bool:
-    """Coefficients belong to the rows that they were fitted to."""
-    return not method_of(sample).validates and any(map(stands_alone, view.results.rows(Coefficient, model=view.model)))
+def _has_rows(kind: type) -> Callable[[View, str], bool]:
+    """What describes the model itself belongs to the rows that it was fitted to."""
+    return lambda view, sample: not method_of(sample).validates and bool(view.results.rows(kind, model=view.model))
 
 
 def _has_groups(view: View, sample: str) -> bool:
@@ -56,7 +57,9 @@ _PLOTS = {
     "roc": _Plot(roc.roc, _has_curve("roc"), overlays_models=True),
     "distribution": _Plot(distribution.distribution, _has_curve("distribution")),
     "residuals": _Plot(residuals.residuals, _has_residuals),
-    "coefficients": _Plot(forest.coefficients, _has_effects),
+    "coefficients": _Plot(forest.coefficients, _has_rows(Effect)),
+    "effects": _Plot(effect_plots.effects, _has_rows(EffectPoint)),
+    "tree": _Plot(tree.tree, _has_rows(TreeNode)),
     "decision": _Plot(decision.decision, _has_curve("decision"), overlays_models=True),
     "instability": _Plot(instability.instability, _has_curve("instability")),
     "groups": _Plot(forest.groups, _has_groups),

@@ -1,4 +1,4 @@
-"""Forest plots: coefficients, and performance by subgroup or cluster."""
+"""Forest plots: effects, and performance by subgroup or cluster."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,56 +15,68 @@ from reportgen.report import effects
 from reportgen.report.figures import style
 from reportgen.report.figures.style import Margins
 from reportgen.report.figures.view import View
-from reportgen.results.models import Coefficient
+from reportgen.results.effects import Effect
 from reportgen.results.performance import Estimate, Group, Heterogeneity
 from reportgen.study.validation_methods import POOLED
 
 MOST_LINES = 45  # past this, lines close up and lose their labels
 _LINE_HEIGHT = 4.2
 _WIDEST_LABEL = 62.0
-_VALUES_WIDTH = 38.0
+_WIDEST_DETAIL = 50.0
+_WIDEST_TEXT = 84.0  # a label and a detail together
+_VALUES_WIDTH = 30.0
 _LABEL_SIZE = 8.0  # points
 _LARGEST_LOG = 30.0
 _NARROW_SPAN = 1.6  # of logs, in which evenly spaced ratios serve as ticks
-_TICK_STEPS = ((3, (1, 1.5, 2, 3, 5, 7)), (6.5, (1, 2, 5)), (math.inf, (1,)))  # by the span of the logs
+_TICK_STEPS = ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))  # within a power of ten, the finest first
 
 
 class Line(NamedTuple):
     label: str
     sample: str = ""  # none for a heading
     group: str = ""
+    detail: str = ""  # in a column of its own, after the label
 
 
 @style.styled
 def coefficients(view: View) -> Figure:
+    """The effects, each at the values that it compares."""
     prose = view.prose
     sample = view.samples[0]
-    rows = [row for row in view.results.rows(Coefficient, model=view.model) if effects.stands_alone(row)]
-    figure, [axes] = _frame([Line(prose.term(row.term), sample) for row in rows], 1, _VALUES_WIDTH)
+    rows = effects.printed_effects(view.results, view.model)
+    names = [prose.column(row.column) for row in rows]
+    lines = [
+        Line("" if place and name == names[place - 1] else name, sample, detail=comparison)
+        for place, (name, comparison) in enumerate(
+            zip(names, effects.comparisons(prose, view.model, rows), strict=True)
+        )
+    ]
+    figure, [axes] = _frame(lines, 1, _VALUES_WIDTH)
     axes.axvline(0, color=style.GREY, linewidth=0.5)
     _draw_intervals(axes, dict(enumerate(rows)), view.sample_colour(sample))
     for place, row in enumerate(rows if len(rows) <= MOST_LINES else ()):
         effect = effects.effect(prose, row)
         _beside(axes, 1.04, place, style.literal(prose.bracketed(effect.value, effect.interval)))
     if view.results.outcome.ratio:
-        _ratio_ticks(axes)
-        axes.set_xlabel(view.text("figures.forest.ratio", ratio=prose.plain("coefficients.ratio")))
+        ratios = round_ratios(*axes.get_xlim(), most=7)
+        axes.set_xticks(np.log(ratios), [f"{each:g}" for each in ratios])
+        axes.set_xlabel(view.text("figures.forest.ratio", ratio=prose.plain("effects.size")))
     else:
-        axes.set_xlabel(view.text("coefficients.coefficient"))
+        axes.set_xlabel(style.shortened(prose.plain("figures.effects.difference"), 2 * _VALUES_WIDTH))
     return figure
 
 
-def _ratio_ticks(axes: Axes) -> None:
-    """The axis holds logs, and its ticks read as ratios."""
-    low, high = np.clip(axes.get_xlim(), -_LARGEST_LOG, _LARGEST_LOG)
+def round_ratios(low: float, high: float, most: int) -> list[float]:
+    """The ticks of an axis that holds logs from `low` to `high`."""
+    low, high = np.clip([low, high], -_LARGEST_LOG, _LARGEST_LOG)
+    choices = [[step * 10.0**power for power in range(-14, 15) for step in steps] for steps in _TICK_STEPS]
+    choices += [[10.0 ** (power * stride) for power in range(-14, 15)] for stride in (2, 4, 8)]
     if high - low < _NARROW_SPAN:
-        ratios = list(MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high)))
-    else:
-        stride = int(1 + (high - low) // 14)
-        steps = next(each for span, each in _TICK_STEPS if high - low < span)
-        ratios = [step * 10.0 ** (power * stride) for power in range(-14, 15) for step in steps]
-    shown = [each for each in ratios if each > 0 and low <= math.log(each) <= high]
-    axes.set_xticks(np.log(shown), [f"{each:g}" for each in shown])
+        choices.insert(
+            0, MaxNLocator(most - 1, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high)).tolist()
+        )
+    inside = ([each for each in ratios if each > 0 and low <= math.log(each) <= high] for ratios in choices)
+    return next(ratios for ratios in inside if len(ratios) <= most)
 
 
 @style.styled
@@ -127,7 +139,7 @@ def _draw_pooled(axes: Axes, view: View, place: int, row: Estimate) -> None:
         axes.plot(limits, [place, place], "|-", color=style.INK, linewidth=0.7, markersize=4)
 
 
-def _draw_intervals(axes: Axes, by_place: Mapping[int, Estimate | Coefficient], colour: str) -> None:
+def _draw_intervals(axes: Axes, by_place: Mapping[int, Estimate | Effect], colour: str) -> None:
     places = np.array(list(by_place))
     values = [(row.estimate, row.lower, row.upper) for row in by_place.values()]
     estimates, lower, upper = np.array(values, float).reshape(-1, 3).T
@@ -136,10 +148,11 @@ def _draw_intervals(axes: Axes, by_place: Mapping[int, Estimate | Coefficient], 
 
 
 def _frame(lines: Sequence[Line], count: int, right: float) -> tuple[Figure, list[Axes]]:
-    """`count` panels side by side, with the lines' labels on their left."""
+    """`count` panels side by side, with the lines' labels and details on their left."""
     labelled = lines if len(lines) <= MOST_LINES else []
-    labels = [style.shortened(line.label, _WIDEST_LABEL, _LABEL_SIZE) for line in labelled]
-    left = 6 + max((style.text_width(label, _LABEL_SIZE) for label in labels), default=0)
+    details, details_width = _fitted([line.detail for line in labelled], _WIDEST_DETAIL)
+    labels, labels_width = _fitted([line.label for line in labelled], min(_WIDEST_LABEL, _WIDEST_TEXT - details_width))
+    left = 6 + labels_width + details_width
     figure = style.new_figure(style.FULL_WIDTH, 12.7 + _LINE_HEIGHT * min(len(lines), MOST_LINES))
     step = (style.FULL_WIDTH - left - right) / count
     made = []
@@ -155,7 +168,16 @@ def _frame(lines: Sequence[Line], count: int, right: float) -> tuple[Figure, lis
         indent = 2.5 if has_headings and line.sample else 0
         start = (indent + 0.3 - left - 2) / (step - 6)
         _beside(made[0], start, place, label, weight=400 if line.sample else 600)
+        if line.detail:
+            _beside(made[0], (labels_width + 3 - left - 2) / (step - 6), place, details[place])
     return figure, made
+
+
+def _fitted(texts: Sequence[str], most: float) -> tuple[list[str], float]:
+    """Shortened to a column of at most this width, and the width that they take."""
+    among = list(dict.fromkeys(filter(None, texts)))
+    fitted = [text and style.shortened(text, most, _LABEL_SIZE, among) for text in texts]
+    return fitted, max((style.text_width(text, _LABEL_SIZE) for text in fitted if text), default=0)
 
 
 def _beside(axes: Axes, across: float, place: int, text: str, weight: int = 400) -> None:

@@ -100,12 +100,18 @@ def definitions(model: ModelSummary) -> Iterator[Block]:
 
 
 def _reading(prose: Prose, model: ModelSummary) -> Iterator[Text]:
-    rows = prose.results.rows(Coefficient, model=model.name)
-    if levels := [row.term for row in rows if effects.is_level(row) and not effects.is_interaction(row)]:
-        yield prose.say("equation.level", term=levels[0])
-    if any(map(effects.is_interaction, rows)):
+    """What a reader must know to compute each term."""
+    printed = {row.term for row in prose.results.rows(Coefficient, model=model.name)}
+    columns = [each for each in effects.model_columns(prose.results, model) if each.term in printed]
+    if levels := [each for each in columns if each.has_level]:
+        yield prose.say("equation.level", term=min(levels, key=lambda each: each.is_product).term)
+    if any(each.has_condition for each in columns):
+        yield prose.say("equation.condition")
+    if any(each.is_product for each in columns):
         yield prose.say("equation.interaction")
-    if rows:
+    if any("log(" in term for term in printed):
+        yield prose.say("equation.logarithm")
+    if printed:
         yield prose.say("equation.note")
 
 

@@ -52,10 +52,30 @@ def model_methods(prose: Prose) -> Iterator[Text]:
         yield prose.say("methods.models.selection", models=prose.subjects(selected))
     if built_here := [model for model in models if not model.fixed and not model.estimator]:
         yield from _predictors(prose, built_here)
+    yield from _effects(prose)
     for check in checks_made(results):
         yield prose.say(f"methods.check.{check}")
     if results.influence:
         yield prose.say("methods.models.influence")
+
+
+def _effects(prose: Prose) -> Iterator[Text]:
+    results = prose.results
+    if not results.effects:
+        return
+    stated = {(row.model, row.column) for row in results.effects}
+    predictors = [row for row in results.predictor_distributions if (row.model, row.column) in stated]
+    numbers = {row.column for row in predictors if not row.levels}
+    yield prose.say(
+        "methods.effects.contrasts",
+        has_numbers=bool(numbers),
+        has_steps=not numbers.isdisjoint(results.study.data.per),
+        has_factors=any(row.levels for row in predictors),
+    )
+    if any(row.held for row in results.effects):
+        yield prose.say("methods.effects.interactions")
+    if results.term_tests:
+        yield prose.say("methods.effects.tests", has_parts=any(row.part != "all" for row in results.term_tests))
 
 
 def _fitting(prose: Prose, models: Sequence[ModelSummary]) -> Iterator[Text]:

@@ -1,23 +1,25 @@
-"""Each model: coefficients, equation, fit and checks of its assumptions; or a tree's rules."""
+"""Each model: effects, equation, coefficients, fit and checks of its assumptions; or a tree."""
 
 from collections.abc import Iterator
 
 from reportgen.prose.formatting import number
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
-from reportgen.report.document import Block, Number, Section, Table
+from reportgen.report.document import Block, Section
 from reportgen.report.sections import equations
-from reportgen.report.sections.cells import count_cell, measures_of, model_heading, number_columns, text_column
+from reportgen.report.sections.cells import complete_case_twins, measures_of, model_heading
 from reportgen.report.sections.checks import check_blocks
-from reportgen.report.sections.coefficients import coefficient_table, forest_blocks
+from reportgen.report.sections.coefficients import coefficient_table
 from reportgen.report.sections.describing import model_phrase
+from reportgen.report.sections.effects import effect_figures, effects_table
 from reportgen.report.sections.sentences import paragraph
+from reportgen.report.sections.trees import tree_blocks
+from reportgen.results.effects import Effect
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.performance import HypothesisTest
 from reportgen.study.validation_methods import APPARENT
 
 _MOST_DROPPED_TERMS = 40
-_RISK_DIGITS = 3
 
 
 def models_section(prose: Prose) -> Iterator[Section]:
@@ -37,14 +39,17 @@ def models_section(prose: Prose) -> Iterator[Section]:
 
 def _model_blocks(prose: Prose, model: ModelSummary, place: int) -> Iterator[Block]:
     yield paragraph(*_introduction(prose, model))
-    if prose.results.rows(Coefficient, model=model.name):
-        yield coefficient_table(prose, model, f"coefficients-{place}")
+    if prose.results.rows(Effect, model=model.name):
+        yield effects_table(prose, model, f"effects-{place}")
         if place == 1:
-            yield from forest_blocks(prose, model)
+            yield from effect_figures(prose, model)
     if model.has_equation:
         yield from equations.equation_blocks(prose, model)
     elif model.rules:
-        yield _rules(prose, model, f"rules-{place}")
+        yield from tree_blocks(prose, model, place)
+    is_in_full = place == 1 or complete_case_twins(prose.results, model)
+    if is_in_full and prose.results.rows(Coefficient, model=model.name):
+        yield coefficient_table(prose, model, f"coefficients-{place}")
 
 
 def _introduction(prose: Prose, model: ModelSummary) -> Iterator[Text]:
@@ -83,11 +88,3 @@ def _fit(prose: Prose, name: str, competing_event: str | None = None) -> Iterato
     if stated:
         test = next(iter(results.rows(HypothesisTest, model=name, name="model")), None)
         yield prose.say("models.fit", event=competing_event, measures=prose.words(stated), test=test)
-
-
-def _rules(prose: Prose, model: ModelSummary, key: str) -> Table:
-    digits = _RISK_DIGITS if prose.results.outcome.traits.is_risk else None
-    rows = tuple((rule, count_cell(size), Number(number(value, digits))) for rule, size, value in model.rules)
-    columns = (text_column(prose, "models.rule"), *number_columns(prose, "tables.column.rows", "figures.predicted"))
-    notes = tuple(equations.worked_example(prose, model))
-    return Table(key, prose.say("models.rules", model=model.name), columns, rows, notes)

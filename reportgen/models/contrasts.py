@@ -1,0 +1,164 @@
+"""Linear combinations of a regression's coefficients, with their intervals and Wald tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.cached import cached
+from reportgen.data.sample import Link
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.distributions import TestValue, Z, chi_squared_test, critical_value, f_test
+from reportgen.kernels.inference import Inference
+from reportgen.kernels.profile import Profile, design_effects
+from reportgen.models.base import Model
+from reportgen.models.families import LinearRule
+from reportgen.models.formula_model import FormulaLearner, FormulaPredictor
+from reportgen.models.regression import Regression
+from reportgen.results.models import Coefficient
+
+_SINGULAR = 1e-10  # a variance this far below the largest, in whitened columns, is rounding about zero
+
+
+class Interval(NamedTuple):
+    """NaN where there is none."""
+
+    se: float = np.nan
+    lower: float = np.nan
+    upper: float = np.nan
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """Of the coefficients of one fit, whose design holds the model columns centred and whitened."""
+
+    fit: Inference
+    profiles: bool  # its intervals come from the profile likelihood
+    centre: Array  # [p]
+    loadings: Array  # [p, width of the design]: model columns = centre + loadings @ design
+
+    @property
+    def _first_slope(self) -> int:
+        return self.loadings.shape[1] - len(self.centre)
+
+    @cached
+    def _to_slopes(self) -> Array:
+        """The matrix that turns the fit's beta into the coefficients of the model columns."""
+        inverse = np.linalg.inv(self.loadings[:, self._first_slope :]).T
+        return np.pad(inverse, [(0, 0), (self._first_slope, 0)])
+
+    def _errors(self, contrasts: Array) -> Array:
+        if not self.profiles:
+            return np.sqrt(np.vecdot(contrasts @ self.fit.covariance, contrasts))
+        variances = np.vecdot(contrasts @ self.fit.model_covariance, contrasts)
+        return np.sqrt(variances * np.nan_to_num(design_effects(self.fit, contrasts), nan=1))
+
+    def reach(self, columns: Array, is_whole: bool) -> Array:
+        """Half the width of Wald's interval for differences [k, p] in the model columns.
+
+        With `is_whole`, for the whole linear predictor of subjects who have these model columns.
+        """
+        if is_whole:
+            contrasts = (columns - self.centre) @ self._to_slopes
+            contrasts[:, : self._first_slope] = 1
+        else:
+            contrasts = columns @ self._to_slopes
+        return critical_value(self.fit.residual_df) * self._errors(contrasts)
+
+    def interval(self, difference: Array) -> Interval:
+        """For a difference [p] in the model columns; by the same method as the coefficients' intervals."""
+        contrast = difference @ self._to_slopes
+        [se] = self._errors(contrast[None])
+        if self.profiles and se > 0:
+            root = Z * np.sqrt(design_effects(self.fit, contrast[None])[0])
+            profile = Profile(self.fit, contrast)
+            return Interval(se, profile.limit(-root), profile.limit(root))
+        estimate = contrast @ self.fit.beta[0]
+        reach = critical_value(self.fit.residual_df) * se
+        return Interval(se, estimate - reach, estimate + reach)
+
+    def chi_squared(self, hypothesis: Array) -> float:
+        """Wald's, that combinations [df, p] of the coefficients are 0. NaN with too few subjects for the sandwich."""
+        contrasts = hypothesis @ self._to_slopes
+        axes = np.linalg.qr(contrasts.T)[0].T  # the same hypothesis, and safe to invert
+        if self.profiles:
+            covariance = axes @ self.fit.model_covariance @ axes.T * design_effects(self.fit, contrasts).mean()
+        else:
+            covariance = axes @ self.fit.covariance @ axes.T
+        variances, directions = np.linalg.eigh(np.nan_to_num(covariance))
+        if variances[0] <= _SINGULAR * variances[-1]:
+            return np.nan
+        return np.sum(np.square(axes @ self.fit.beta[0] @ directions) / variances)
+
+    def test(self, chi_squared: float, df: int) -> TestValue:
+        """For least squares it is an F test."""
+        if self.fit.residual_df is None:
+            return chi_squared_test(chi_squared, df)
+        return f_test(chi_squared / df, df, self.fit.residual_df)
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The regression of one cause: the only one, unless there are competing events."""
+
+    name: str  # that on its coefficients
+    link: Link
+    intercept: float | None  # None for a model of hazards
+    slopes: Array  # [p]
+    coefficients: Sequence[Coefficient | None]  # of each model column
+    uncertainty: Uncertainty | None  # None where the coefficients have no valid errors
+
+    def total(self, columns: Array) -> Array:
+        """The linear predictor less the intercept, from model columns that end in the offset, [..., p + 1]."""
+        return columns[..., :-1] @ self.slopes + columns[..., -1]
+
+    def interval(self, difference: Array) -> Interval:
+        """Of the `total` of a difference. Where only one column differs, its coefficient's interval is scaled."""
+        if self.uncertainty is None:
+            return Interval()
+        offset = difference[-1]
+        places = np.flatnonzero(difference[:-1])
+        row = self.coefficients[places[0]] if len(places) == 1 else None
+        if row is None or row.se is None or row.lower is None or row.upper is None:
+            se, lower, upper = self.uncertainty.interval(difference[:-1])
+        else:
+            step = difference[places[0]]
+            se = abs(step) * row.se
+            lower, upper = sorted([step * row.lower, step * row.upper])
+        return Interval(se, lower + offset, upper + offset)
+
+
+def causes_of(model: Model) -> Iterator[Cause]:
+    """The event of interest first; nothing for a model that is not a regression fitted here."""
+    learner = model.learner
+    predictor = model.predictor
+    if not (isinstance(learner, FormulaLearner) and isinstance(learner.trainer, Regression)):
+        return
+    assert isinstance(predictor, FormulaPredictor) and isinstance(predictor.rule, LinearRule)
+    regression = learner.trainer
+    names = [model.name, *model.summary.competing_models.values()]
+    slopes = [each[0] for each in predictor.rule.coefficients]
+    rows = [row for row in model.rows if isinstance(row, Coefficient)]
+    uncertainties: Sequence[Uncertainty | None] = [None] * len(names)
+    if model.inference and any(row.se is not None for row in rows):
+        uncertainties = list(_uncertainties(regression, model.inference, slopes[1:]))
+    intercept = predictor.rule.levels[0][0, 0] if predictor.rule.has_intercept else None
+    for name, own, uncertainty in zip(names, slopes, uncertainties, strict=True):
+        by_term = {row.term: row for row in rows if row.model == name}
+        coefficients = [by_term.get(term) for term in predictor.design.names]
+        yield Cause(name, predictor.rule.link, intercept, own, coefficients, uncertainty)
+
+
+def _uncertainties(regression: Regression, fit: Inference, competing_slopes: Sequence[Array]) -> Iterator[Uncertainty]:
+    matrix = regression.matrix[0, : len(regression.design.names)]
+    design = fit.problem.design
+    rows = matrix.shape[1]
+    loadings = matrix @ design[0].T / rows  # the design's columns are orthonormal
+    first = Uncertainty(fit, regression.family.profiles, matrix.mean(axis=1), loadings)
+    yield first
+    if competing_slopes:
+        _, *likelihoods = regression.family.likelihoods(regression.sample.response, np.ones((1, rows)))
+        for likelihood, slopes in zip(likelihoods, competing_slopes, strict=True):
+            problem = replace(fit.problem, likelihood=likelihood)
+            yield replace(first, fit=Inference(problem, (slopes @ loadings)[None], fit.subjects))
