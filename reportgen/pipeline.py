@@ -1,18 +1,23 @@
 """Study -> samples -> models and predictions -> results. Documents and files are made from the results alone."""
 
 import datetime
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
+from reportgen.analyses import sensitivity
 from reportgen.analyses.analysis import Analysis
 from reportgen.analyses.criteria import check_criteria, verdicts
 from reportgen.analyses.opening import opening
 from reportgen.analyses.steps import STEPS
-from reportgen.data.samples import applies, make_samples
-from reportgen.data.table import Table
-from reportgen.data.tables import check_mentioned, read_table, spelt_alike
+from reportgen.data.samples import Samples, applies, make_samples
+from reportgen.data.study_files import StudyFiles, recipe_of
+from reportgen.data.table import DataTable
+from reportgen.data.tables import check_mentioned, check_steps_of_effects, columns_of, spelt_alike, wanted_columns
 from reportgen.findings import with_evidence, with_findings
 from reportgen.models.building import check_sources, needs_of_rows, sources_of
 from reportgen.models.objects.values import Rows
 from reportgen.models.sources.base import ModelSource
+from reportgen.models.stored import carrying
 from reportgen.outcomes import learn_outcome
 from reportgen.prose.findings import with_sentences
 from reportgen.prose.speaker import Prose
@@ -21,43 +26,88 @@ from reportgen.results.tables import Results
 from reportgen.study.inputs import Inputs
 from reportgen.study.schema import Study
 from reportgen.study.validation_methods import DEVELOPMENT
-from reportgen.validation.plan import make_plan
+from reportgen.validation.plan import Plan, make_plan
 from reportgen.validation.workers import Workers, quiet_arithmetic
 
 
 def compute(study: Study, inputs: Inputs, workers: Workers, date: datetime.date) -> Results:
+    files = StudyFiles(study, inputs)
     with quiet_arithmetic():
-        sources, tables = _read(study, inputs, sources_of(study, inputs))
-        outcome, coding = learn_outcome(study.outcome, list(tables.values()))
-        needs = list(needs_of_rows(sources, outcome, {name: _rows(inputs, name, tables[name]) for name in tables}))
-        samples = make_samples(study, needs, tables, inputs.frames, coding, outcome.read_response)
-        plan = make_plan(study, outcome, samples)
+        ready = _ready(study, inputs, files, date)
+        for each in study.sensitivity_analysis:  # refused before the long work, not after it
+            with sensitivity.refusing_by_name(each):
+                _ready(sensitivity.varied(study, each), inputs, files, date)
 
-        check_sources(sources, outcome, coding)
-        in_development = [each.settings.name for each in sources if applies(each.needs, samples.first.frame)]
-        check_criteria(study, plan, samples, in_development)
+        results = _analysed(ready, workers)
+        for each in study.sensitivity_analysis:
+            with sensitivity.refusing_by_name(each):
+                again = _analysed(_ready(sensitivity.varied(study, each), inputs, files, date), workers)
+            results = results.plus(sensitivity.estimates(each, again))
 
-        results = opening(study, inputs, plan, coding, sources, tables, date)
-        del tables  # the samples keep what is needed
-        analysis = Analysis.fit(study, plan, samples, sources, workers)
-        for step in STEPS:
-            results = results.plus(step(analysis, results))
-
-        results = with_findings(with_evidence(results))
+        results = with_findings(with_evidence(_with_preparations(ready, results)))
         results = results.plus(verdicts(study, results))
     return sealed(with_sentences(Prose(results, inputs.templates(study))))
 
 
-def _read(study: Study, inputs: Inputs, sources: list[ModelSource]) -> tuple[list[ModelSource], dict[str, Table]]:
+@dataclass(frozen=True)
+class _Ready:
+    """A study whose data have been read and checked."""
+
+    study: Study
+    sources: Sequence[ModelSource]
+    samples: Samples
+    plan: Plan
+    opening: Results
+
+
+def _ready(study: Study, inputs: Inputs, files: StudyFiles, date: datetime.date) -> _Ready:
+    sources, tables = _read(study, files, sources_of(study, inputs))
+    outcome, coding = learn_outcome(study.outcome, list(tables.values()))
+    needs = list(needs_of_rows(sources, outcome, {name: _rows(table) for name, table in tables.items()}))
+    samples = make_samples(study, needs, tables, coding, outcome.read_response)
+    plan = make_plan(study, outcome, samples)
+
+    check_sources(sources, outcome, coding)
+    in_development = [each.settings.name for each in sources if applies(each.needs, samples.first.frame)]
+    check_criteria(study, plan, samples, in_development)
+    return _Ready(study, sources, samples, plan, opening(study, inputs, plan, coding, sources, tables, date))
+
+
+def _analysed(ready: _Ready, workers: Workers) -> Results:
+    analysis = Analysis.fit(ready.study, ready.plan, ready.samples, ready.sources, workers)
+    results = ready.opening
+    for step in STEPS:
+        results = results.plus(step(analysis, results))
+    return results
+
+
+def _read(
+    study: Study, files: StudyFiles, sources: list[ModelSource]
+) -> tuple[list[ModelSource], dict[str, DataTable]]:
     """The development data come first, since they say what the `.` of a formula stands for."""
     tables = {}
     for name in study.data.sources:
-        tables[name] = read_table(study, [each.needs for each in sources], inputs, name)
+        needs = [each.needs for each in sources]
+        table = tables[name] = files.table(study, needs, name)
         if name == DEVELOPMENT:
-            sources = [each.with_development(_rows(inputs, name, tables[name])) for each in sources]
+            rows = _rows(table, without=set(table.outside_dot).difference(columns_of(needs)))
+            sources = [each.with_development(rows) for each in sources]
+    needs = [each.needs for each in sources]
+    files.check_apart(tables)
     check_mentioned(study, tables)
-    return sources, spelt_alike(tables, [each.needs for each in sources], [study.outcome.column, study.data.id])
+    check_steps_of_effects(study, needs, tables)
+    return sources, spelt_alike(tables, needs, [study.outcome.column, study.data.id])
 
 
-def _rows(inputs: Inputs, name: str, table: Table) -> Rows:
-    return Rows(table.frame, table.name, table.codes, inputs.frames.get(name))
+def _rows(table: DataTable, without: Collection[str] = ()) -> Rows:
+    return Rows(table.frame.drop(columns=list(without), errors="ignore"), table.name, table.codes, table.original)
+
+
+def _with_preparations(ready: _Ready, results: Results) -> Results:
+    """Each stored model gets the steps by which its columns were made in the first sample's file."""
+    needs = [each.needs for each in ready.sources]
+    first = ready.samples.first.name
+    recipe = recipe_of(ready.study, needs, first)
+    wanted = wanted_columns(ready.study, needs, first)
+    models = (carrying(each, recipe.to_store(each.columns, wanted)) for each in results.models)
+    return replace(results, models=tuple(models))

@@ -23,6 +23,7 @@ def sample_summaries(analysis: Analysis, results: Results) -> Iterator[object]:
         models = [each.model.summary for each in analysis.applied(sample)]
         ours_to_impute = {name for each in models for name in each.columns if name not in each.takes_missing}
         yield describe.summarise(analysis.plan.outcome, sample, samples.rows_read[sample.name], list(ours_to_impute))
+        yield from describe.flow(sample, samples.rows_read[sample.name], samples.excluded[sample.name])
     yield from samples.missing
 
 
@@ -42,14 +43,15 @@ def gaps_left_to_estimators(analysis: Analysis, results: Results) -> Iterator[Fi
 
 def characteristics(analysis: Analysis, results: Results) -> Iterator[object]:
     study = analysis.study
-    columns = [*analysis.columns, *study.data.subgroups]
+    columns = [*analysis.columns, *study.data.describe, *study.data.subgroups]
     if not analysis.plan.outcome.link.is_risk:
         columns.append(study.outcome.column)
     predictions = {model.prediction for model in study.model}
     described = [name for name in dict.fromkeys(columns) if name not in predictions]
     factors = [*study.data.subgroups, *(name for each in analysis.sources for name in each.needs.factors)]
-    references = {column: level for model in analysis.models for column, level in model.summary.references.items()}
-    yield from describe.characteristics(list(analysis.samples.by_name.values()), described, factors, references)
+    references = {column: [level] for model in analysis.models for column, level in model.summary.references.items()}
+    orders = {**references, **analysis.samples.orders}
+    yield from describe.characteristics(list(analysis.samples.by_name.values()), described, factors, orders)
     yield from describe.prediction_shifts(analysis.predictions)
 
 

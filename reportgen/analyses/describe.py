@@ -10,6 +10,7 @@ from reportgen.data.identifiers import identifies_subjects
 from reportgen.data.sample import Predictions, Sample
 from reportgen.kernels.arrays import Array
 from reportgen.outcomes import OutcomeType
+from reportgen.results.cohort import MISSING_VALUES, FlowStep
 from reportgen.results.samples import Characteristic, SampleSummary, Shift
 
 _FEW_VALUES = 2  # a number column with no more values is described as a factor
@@ -28,9 +29,18 @@ def summarise(outcome: OutcomeType, sample: Sample, rows_read: int, columns: Seq
     )
 
 
+def flow(sample: Sample, rows_read: int, excluded: Mapping[str, int]) -> Iterator[FlowStep]:
+    left = rows_read
+    for reason, rows in excluded.items():
+        left -= rows
+        yield FlowStep(sample=sample.name, kind="exclusion", reason=reason, rows=rows, left=left)
+    yield FlowStep(sample=sample.name, kind="missing", reason=MISSING_VALUES, rows=left - len(sample), left=len(sample))
+
+
 def characteristics(
-    samples: Sequence[Sample], columns: Sequence[str], factors: Sequence[str], references: Mapping[str, str]
+    samples: Sequence[Sample], columns: Sequence[str], factors: Sequence[str], orders: Mapping[str, Sequence[str]]
 ) -> Iterator[Characteristic | Shift]:
+    """`orders` holds, for some columns, the levels that come first."""
     for name in columns:
         present = {each.name: each.frame[name].dropna() for each in samples if name in each.frame}
         present = {sample: values for sample, values in present.items() if len(values)}
@@ -38,17 +48,17 @@ def characteristics(
         if not (name in factors or has_words or all(map(_has_few_values, present.values()))):
             yield from _number(name, {sample: values.to_numpy() for sample, values in present.items()})
         elif not any(identifies_subjects(each, name) for each in samples if each.name in present):
-            yield from _factor(name, present, references.get(name))
+            yield from _factor(name, present, orders.get(name, ()))
 
 
 def _has_few_values(values: pd.Series) -> bool:
     return values.iloc[:_GLIMPSE].nunique() <= _FEW_VALUES and values.nunique() <= _FEW_VALUES
 
 
-def _factor(name: str, present: Mapping[str, pd.Series], reference: str | None) -> Iterator[Characteristic | Shift]:
+def _factor(name: str, present: Mapping[str, pd.Series], order: Sequence[str]) -> Iterator[Characteristic | Shift]:
     coded = {sample: level_codes(values) for sample, values in present.items()}
     levels = list(dict.fromkeys(level for _, own in coded.values() for level in own))
-    levels.sort(key=lambda level: level != reference)
+    levels.sort(key=lambda level: order.index(level) if level in order else len(order))
     first = None
     for sample, (codes, own) in coded.items():
         counts = pd.Series(np.bincount(codes), own).reindex(levels, fill_value=0).to_numpy()

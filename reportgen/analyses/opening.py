@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.data.outcome import Coding
-from reportgen.data.table import Table
+from reportgen.data.table import DataTable
 from reportgen.data.tables import reading_findings
 from reportgen.measures.catalogue import ADJUSTED_R2, AIC, BIC, INSTABILITY, LOG_LIKELIHOOD
 from reportgen.models.sources.base import ModelSource
@@ -25,7 +25,7 @@ def opening(
     plan: Plan,
     coding: Coding,
     model_sources: Sequence[ModelSource],
-    tables: Mapping[str, Table],
+    tables: Mapping[str, DataTable],
     date: datetime.date,
 ) -> Results:
     files = [
@@ -50,6 +50,7 @@ def _outcome_summary(study: Study, plan: Plan, coding: Coding) -> OutcomeSummary
         traits=outcome.traits,
         column=study.outcome.column,
         event=coding.event,
+        events=coding.events if len(coding.events) > 1 else (),
         time=study.outcome.time,
         horizon=study.outcome.horizon,
         competing=coding.competing,

@@ -1,12 +1,13 @@
 """Which values of the outcome are the event: the same in every file, and never a guess."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 from reportgen.data import names
-from reportgen.data.table import Table
+from reportgen.data.files.far_values import means_missing
+from reportgen.data.table import DataTable
 from reportgen.errors import InputError, first_rows, listing, nearest, setting
 from reportgen.formula.levels import TRUTH, level_text
 from reportgen.kernels.follow_up import CENSORED, EVENT
@@ -35,9 +36,13 @@ def _spelling(value: object) -> str:
 @dataclass(frozen=True)
 class Coding:
     type: str
-    event: str | None = None  # as the data spell it
+    events: tuple[str, ...] = ()  # as the data spell them
     competing: tuple[str, ...] = ()
     statuses: Sequence[Mapping[object, int]] = ()  # for each table, the status of each value
+
+    @property
+    def event(self) -> str | None:
+        return " or ".join(self.events) or None
 
     def in_table(self, place: int) -> Mapping[object, int]:
         return self.statuses[place] if self.statuses else {}
@@ -101,7 +106,7 @@ class _Value:
         return _Match.MEANING if canonical(self.raw) == canonical(name) else _Match.NONE
 
 
-def learn_coding(outcome: Outcome, kind: str, tables: Sequence[Table]) -> Coding:
+def learn_coding(outcome: Outcome, kind: str, tables: Sequence[DataTable]) -> Coding:
     values = [
         _Value(place, raw, rows, table.codes.get(outcome.column, {}).get(raw))
         for place, table in enumerate(tables)
@@ -112,25 +117,31 @@ def learn_coding(outcome: Outcome, kind: str, tables: Sequence[Table]) -> Coding
     competing = [column.called(name, "competing") for name in outcome.competing]
     statuses = {value: status for status, cause in enumerate(competing, EVENT + 1) for value in cause}
 
-    rest = [value for value in values if value not in statuses]
-    events = column.plain_events(rest) if outcome.event is None else column.named_events()
-    if any(value in statuses for value in events):
-        raise InputError(
-            f'"{events[0].text}" cannot be both the event and a competing event: correct {setting("competing")}.'
-        )
+    censored = [value for name in outcome.censored for value in column.matching(name)]
+    _refuse_shared(censored, statuses, "censored and a competing event", "censored")
+
+    rest = [value for value in values if value not in statuses and value not in censored]
+    by_name = [column.named_events(name) for name in outcome.events] or [column.unnamed_events(rest)]
+    events = [value for own in by_name for value in own]
+    _refuse_shared(events, statuses, "the event and a competing event", "competing")
+    _refuse_shared(events, censored, "the event and censored", "censored")
     others = [value for value in rest if value not in events]
     statuses |= dict.fromkeys(events, EVENT)
-    statuses |= dict.fromkeys(others, CENSORED)
+    statuses |= dict.fromkeys([*censored, *others], CENSORED)
     column.check_files_agree(statuses)
-    if outcome.event is not None:
-        column.check_single(others)
+    column.check_others(others, by_name)
 
     by_table: list[dict[object, int]] = [{} for _ in tables]
     for value, status in statuses.items():
         by_table[value.table][value.raw] = status
-    named = 1 if outcome.event is None else outcome.event
-    event = events[0].text if events else str(named)
-    return Coding(kind, event, tuple(cause[0].text for cause in competing), by_table)
+    texts = [own[0].text if own else str(name) for own, name in zip(by_name, outcome.events or [1], strict=True)]
+    return Coding(kind, tuple(dict.fromkeys(texts)), tuple(cause[0].text for cause in competing), by_table)
+
+
+def _refuse_shared(values: Sequence[_Value], taken: Collection[_Value], both: str, key: str) -> None:
+    for value in values:
+        if value in taken:
+            raise InputError(f'"{value.text}" cannot be both {both}: correct {setting(key)}.')
 
 
 def _by_table(values: Sequence[_Value]) -> list[list[_Value]]:
@@ -143,35 +154,41 @@ class _OutcomeValues:
     """All that the outcome's column holds, in all tables."""
 
     outcome: Outcome
-    tables: Sequence[Table]
+    tables: Sequence[DataTable]
     values: Sequence[_Value]
 
     def _subject(self, value: _Value) -> str:
         return f'The outcome "{self.outcome.column}" of {self.tables[value.table].name}'
 
-    def called(self, name: object, key: str) -> list[_Value]:
-        """The values that the setting `key` means by this name."""
+    def matching(self, name: object) -> list[_Value]:
         found = []
         for own in _by_table(self.values):
             best = max(value.match(name) for value in own)
             found += [value for value in own if value.match(name) == best != _Match.NONE]
+        return found
+
+    def called(self, name: object, key: str) -> list[_Value]:
+        """The values that the setting `key` means by this name."""
+        found = self.matching(name)
         if found or not self.values:
             return found
         texts = list(dict.fromkeys(value.text for value in self.values))
-        hint = nearest(str(name), texts)
-        if key == "event" and len(texts) == 1 and not hint:  # nobody had the event
+        named = [value for each in self.outcome.events for value in self.matching(each)]
+        hint = nearest(str(name), (value.text for value in self.values if value not in named))
+        may_be_excluded = bool(named) and any(table.excluded for table in self.tables)
+        if key == "event" and not hint and (len(texts) == 1 or may_be_excluded):  # nobody had the event
             return []
         raise InputError(
             f'{self._subject(self.values[0])} never has the value "{name}"{hint}: '
             f"name one of {listing(texts)} in {setting(key)}."
         )
 
-    def named_events(self) -> list[_Value]:
-        events = self.called(self.outcome.event, "event")
+    def named_events(self, name: object) -> list[_Value]:
+        events = self.called(name, "event")
         for value in events:
-            if value.says_censored and value.match(self.outcome.event) != _Match.SPELLING:
+            if value.says_censored and value.match(name) != _Match.SPELLING:
                 raise InputError(
-                    f'{self._subject(value)} labels {self.outcome.event} as "{value.text}", which is hardly the event: '
+                    f'{self._subject(value)} labels {name} as "{value.text}", which is hardly the event: '
                     f"name the event by its label, as in {self._choices(self._beside(value))}."
                 )
         return events
@@ -179,8 +196,12 @@ class _OutcomeValues:
     def _beside(self, value: _Value) -> list[_Value]:
         return [each for each in self.values if each.table == value.table]
 
-    def plain_events(self, values: Sequence[_Value]) -> list[_Value]:
-        """With no event named, each file must make it plain."""
+    def unnamed_events(self, values: Sequence[_Value]) -> list[_Value]:
+        """With no event named, each file must make it plain, or `censored` must leave one value."""
+        if self.outcome.censored:
+            if len({canonical(value.raw) for value in values}) > 1:
+                raise self._no_event(values)
+            return list(values)
         return [event for own in _by_table(values) for event in self._plain_in_one_file(own)]
 
     def _plain_in_one_file(self, values: Sequence[_Value]) -> list[_Value]:
@@ -213,7 +234,7 @@ class _OutcomeValues:
                 return self._third(unexpected[0])
             if not self.outcome.time:
                 return self._third(values[2])
-            way_out += f", and list competing events in {setting('competing')}"
+            way_out += f", and list the other values in {setting('censored')} or {setting('competing')}"
         texts = sorted(value.text for value in values)
         return InputError(
             f"{self._subject(values[0])} holds {listing(texts)}, which does not say which is the event: {way_out}."
@@ -238,7 +259,31 @@ class _OutcomeValues:
                         f"if they mean the same there, set {setting('event', int(one.code or 0))}."
                     )
 
-    def check_single(self, others: Sequence[_Value]) -> None:
+    def check_others(self, others: Sequence[_Value], events: Sequence[Sequence[_Value]]) -> None:
+        """`others` are the values that the study does not name, and `events` those of each event that it does."""
+        if self.outcome.censored and others:
+            raise self._third(others[0], "a value that the study does not name")
+        if isinstance(self.outcome.event, list) and not self.outcome.time:
+            self._check_classes(others, events)
+        elif self.outcome.events:
+            self._check_single(others)
+
+    def _check_classes(self, others: Sequence[_Value], events: Sequence[Sequence[_Value]]) -> None:
+        """Beside a list of events any value is no event, unless it says "unknown" or may be an event's other name."""
+        first_names = {name for value in self.values if value.table == 0 for name in value.names}
+        for value in others:
+            if self.outcome.column in self.tables[value.table].as_is:
+                continue
+            lacks_an_event = any(own and all(each.table != value.table for each in own) for own in events)
+            if means_missing(value.text) or (lacks_an_event and not value.names & first_names):
+                column = self.tables[value.table].frame[self.outcome.column]
+                raise InputError(
+                    f'{self._subject(value)} has "{value.text}" ({first_rows(column.index[column == value.raw][:4])}), '
+                    f"which would count as no event: list it in {setting('event')} or {setting('missing_codes')}, or "
+                    f"set {setting('as_is', [self.outcome.column])} if that is right."
+                )
+
+    def _check_single(self, others: Sequence[_Value]) -> None:
         """All that is not an event must be one value: 0 if the first file has it, else its commonest."""
         if not others:
             return
@@ -247,16 +292,21 @@ class _OutcomeValues:
             if value != usual and (value.table == usual.table or not value.names & usual.names):
                 raise self._third(value)
 
-    def _third(self, value: _Value) -> InputError:
+    def _third(self, value: _Value, what: str = "a third value") -> InputError:
         column = self.tables[value.table].frame[self.outcome.column]
         texts = sorted({each.text for each in self.values})
         way_out = f"correct those rows, or declare the value in {setting('missing_codes')}"
         if self.outcome.time:
-            way_out = f"list it in {setting('competing')} if it is a competing event, else {way_out}"
+            way_out = (
+                f"list every code that means censored in {setting('censored')}, and a competing event in "
+                f"{setting('competing')}; else {way_out}"
+            )
         elif len(texts) > FEW_CODES and column.dtype == float:
             way_out = f"set {setting('type', 'continuous')}, or name a column with two values"
+        else:
+            way_out += f"; or, to set some values against all others, give {setting('event')} as a list of them"
         among = "where the files hold" if len(self.tables) > 1 else "among"
         return InputError(
-            f'{self._subject(value)} has a third value, "{value.text}" '
+            f'{self._subject(value)} has {what}, "{value.text}" '
             f"({first_rows(column.index[column == value.raw])}), {among} {listing(texts)}: {way_out}."
         )

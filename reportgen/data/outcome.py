@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.data.coding import FEW_CODES, Coding, canonical, learn_coding
 from reportgen.data.sample import Response
-from reportgen.data.table import Table
+from reportgen.data.table import DataTable
 from reportgen.errors import InputError, first_rows, listing, setting
 from reportgen.formula.levels import level_text
 from reportgen.study.schema import Outcome
@@ -28,7 +28,7 @@ __all__ = [
 _SAME_TIME = 1.5e-8  # times this close, relative to their mean, differ only by rounding (as in R's survival)
 
 
-def type_name(outcome: Outcome, tables: Sequence[Table]) -> str:
+def type_name(outcome: Outcome, tables: Sequence[DataTable]) -> str:
     """As the study gives it, or as the values make plain."""
     if outcome.type:
         return outcome.type
@@ -58,7 +58,7 @@ def _could_be_classes(counts: pd.Series) -> bool:
     return len(counts) <= min(FEW_CODES, rows / 2) and bool((counts.index % 1 == 0).all())
 
 
-def numbers(table: Table, frame: pd.DataFrame, name: str, role: str) -> np.ndarray:
+def numbers(table: DataTable, frame: pd.DataFrame, name: str, role: str) -> np.ndarray:
     column = frame[name]
     if column.dtype == float:
         return column.to_numpy()
@@ -76,7 +76,7 @@ def statuses_of(column: pd.Series, status_of: Mapping[object, int]) -> np.ndarra
     return statuses
 
 
-def follow_up_times(outcome: Outcome, table: Table, frame: pd.DataFrame) -> np.ndarray:
+def follow_up_times(outcome: Outcome, table: DataTable, frame: pd.DataFrame) -> np.ndarray:
     """Checked, and with times that differ only by rounding made equal."""
     time = numbers(table, frame, str(outcome.time), "time")
     horizon = outcome.horizon or 0
@@ -108,7 +108,7 @@ class OutcomeColumns:
     """The usable rows of one file, from which a type of outcome reads its response."""
 
     settings: Outcome
-    table: Table
+    table: DataTable
     frame: pd.DataFrame
     status_of: Mapping[object, int]
 

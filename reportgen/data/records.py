@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data import names
-from reportgen.data.table import Note, Table
+from reportgen.data.table import DataTable, Note
 from reportgen.errors import InputError, listing, setting
 from reportgen.spelling import level_key
 from reportgen.study.schema import Study
@@ -21,15 +21,20 @@ _NEARLY_ALL = 0.98  # leaves room for a few slips in the data
 _FEWEST_SHARED_IDS = 5
 
 
-def check_records(study: Study, table: Table, used: Sequence[str], glance: Glance) -> list[Note]:
-    """`used` are the columns that the models read. Returns the doubts that are too slight for a refusal."""
+def check_records(
+    study: Study, table: DataTable, used: Sequence[str], glance: Glance, time_sources: Sequence[str]
+) -> list[Note]:
+    """Returns the doubts that are too slight for a refusal.
+
+    `used` are the columns that the models read, and `time_sources` those of the file that the time is made from.
+    """
     _check_redcap(study, table, used, glance)
     notes = _check_ids(study, table, glance)
-    _check_starts(study, table, glance)
+    _check_starts(study, table, glance, time_sources)
     return notes
 
 
-def _doubtable(study: Study, table: Table, is_suspect: Callable[[str], bool]) -> list[str]:
+def _doubtable(study: Study, table: DataTable, is_suspect: Callable[[str], bool]) -> list[str]:
     as_is = set(map(level_key, study.data.as_is))
     return [name for name in table.header if is_suspect(name) and level_key(name) not in as_is]
 
@@ -50,7 +55,7 @@ def _repeats(labels: np.ndarray | None) -> bool:
     return labels is not None and bool((np.bincount(labels[labels >= 0]) > 1).any())
 
 
-def _check_redcap(study: Study, table: Table, used: Sequence[str], glance: Glance) -> None:
+def _check_redcap(study: Study, table: DataTable, used: Sequence[str], glance: Glance) -> None:
     """REDCap gives a record one row for each event or repeated form, blank in the fields of the others."""
     forms = glance(_doubtable(study, table, lambda name: level_key(name) in _REDCAP_COLUMNS))
     dividing = [name for name in forms if forms[name].nunique(dropna=False) > 1]
@@ -69,7 +74,7 @@ def _check_redcap(study: Study, table: Table, used: Sequence[str], glance: Glanc
             )
 
 
-def _check_ids(study: Study, table: Table, glance: Glance) -> list[Note]:
+def _check_ids(study: Study, table: DataTable, glance: Glance) -> list[Note]:
     """Where each site numbers its subjects from 1, strangers share an id."""
     data = study.data
     suspects = [name for name in table.header if names.names_site(name)]
@@ -109,22 +114,25 @@ def _are_the_same_subjects(rows: pd.DataFrame, id_column: str) -> bool:
     return False
 
 
-def _check_starts(study: Study, table: Table, glance: Glance) -> None:
+def _check_starts(study: Study, table: DataTable, glance: Glance, time_sources: Sequence[str]) -> None:
     """Every row is taken to be at risk from time 0, which a column of later starts belies."""
     time = study.outcome.time
     if time is None or time in study.data.as_is or table.frame[time].dtype != float:
         return
     subjects = subject_labels(study, table.frame)
     has_repeats = _repeats(subjects)
+    if len(time_sources) == 1:  # in the file's own unit, as any column of starts is
+        [time] = time_sources
 
     def is_suspect(name: str) -> bool:
-        if level_key(name) == level_key(time):
+        if level_key(name) in map(level_key, time_sources):
             return False
         return names.names_start_of(name, time) or (has_repeats and names.may_name_start(name))
 
     for name, column in glance(_doubtable(study, table, is_suspect)).items():
         owner = 0 if subjects is None else subjects
-        spans = pd.DataFrame({"owner": owner, "start": _as_numbers(column), "stop": table.frame[time]}).dropna()
+        stop = _as_numbers(next((each for _, each in glance([time]).items()), table.frame[study.outcome.time]))
+        spans = pd.DataFrame({"owner": owner, "start": _as_numbers(column), "stop": stop}).dropna()
         late = spans[spans["start"] > 0]
         if late.empty or (late["start"] <= late["stop"]).mean() < _NEARLY_ALL:
             continue
@@ -155,7 +163,7 @@ def _follow_on(spans: pd.DataFrame, has_repeats: bool) -> bool:
     return bool(follows[spans["start"] > 0].mean() > 0.5)
 
 
-def start_stop_refusal(study: Study, table: Table, sign: str, way_out: str) -> InputError:
+def start_stop_refusal(study: Study, table: DataTable, sign: str, way_out: str) -> InputError:
     subject = f'"{study.data.id}"' if study.data.id in table.frame else "subject"
     return InputError(
         f"{table.name} has start-stop rows, which reportgen does not take: each is a piece of the follow-up of one "

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from reportgen.data.table import Note, Table
+from reportgen.data.table import DataTable, Note
 from reportgen.spelling import folded
 
 
@@ -22,7 +22,7 @@ class Spellings:
         known = self._by_column.setdefault(column, {})
         return {level: known.setdefault(folded(level), level) for level in levels}
 
-    def applied(self, table: Table, skipped: Collection[str | None]) -> Table:
+    def applied(self, table: DataTable, skipped: Collection[str | None]) -> DataTable:
         for column in table.frame:
             if column in skipped:
                 continue
@@ -33,7 +33,7 @@ class Spellings:
         return table
 
 
-def _with_known_codes(table: Table, column: str, levels: Sequence[str]) -> Table:
+def _with_known_codes(table: DataTable, column: str, levels: Sequence[str]) -> DataTable:
     """Levels such as 01 and 02 are read as numbers in a file that lacks 3a."""
     if not levels:
         return table
@@ -45,7 +45,7 @@ def _with_known_codes(table: Table, column: str, levels: Sequence[str]) -> Table
     return replace(table, frame=table.frame.assign(**{column: numbers.map(by_value).astype("category")}))
 
 
-def _respelt(table: Table, column: str, spellings: Mapping[str, str]) -> Table:
+def _respelt(table: DataTable, column: str, spellings: Mapping[str, str]) -> DataTable:
     changed = {level: spelling for level, spelling in spellings.items() if level != spelling}
     if not changed:
         return table

@@ -1,11 +1,10 @@
 """From tables to samples: all models use the same rows.
 
 In order: the times are checked; rows that lack a vital value are left out and counted; the outcome is coded; the
-subjects are numbered; and what would be fitted or printed is checked. A step that chooses or changes rows belongs
-before them all.
+subjects are numbered; and what would be fitted or printed is checked. The cohort has been chosen before them all.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +14,7 @@ from reportgen.data import identifiers
 from reportgen.data.outcome import Coding, OutcomeColumns, ResponseReader, canonical, numbers, statuses_of
 from reportgen.data.records import subject_labels
 from reportgen.data.sample import Response, Sample, number_subjects
-from reportgen.data.table import Table
+from reportgen.data.table import DataTable
 from reportgen.data.tables import Needs, columns_of
 from reportgen.data.times import Histories, check_times
 from reportgen.errors import InputError, setting
@@ -39,7 +38,9 @@ class Samples:
     by_name: Mapping[str, Sample]  # development first
     coding: Coding
     missing: Sequence[MissingValues]
-    rows_read: Mapping[str, int]
+    rows_read: Mapping[str, int]  # before the exclusions
+    excluded: Mapping[str, Mapping[str, int]]  # by sample, the rows that each exclusion removed
+    orders: Mapping[str, Sequence[str]]  # by column, the levels that the study put in order
     with_gaps: Mapping[str, KnownOutcomes]  # of the samples in which some of those rows are complete and some not
 
     @property
@@ -73,8 +74,7 @@ def applies(needs: Needs, frame: pd.DataFrame) -> bool:
 def make_samples(
     study: Study,
     needs: Sequence[Needs],
-    tables: Mapping[str, Table],
-    frames: Mapping[str, pd.DataFrame],
+    tables: Mapping[str, DataTable],
     coding: Coding,
     read_response: ResponseReader,
 ) -> Samples:
@@ -89,17 +89,33 @@ def make_samples(
         frame, response = read_response(OutcomeColumns(study.outcome, table, usable, coding.in_table(place)))
         labels = subject_labels(study, frame)
         subjects = None if labels is None else number_subjects(labels)
-        sample = Sample(name, table.name, frame, response, subjects, frames.get(name), table.codes)
+        sample = Sample(name, table.name, frame, response, subjects, table.original, table.codes)
         _check_measured(study, sample, gaps.imputed)
         _check_identifiers(study, needs, sample)
         samples[name] = sample
         if known := gaps.known_outcomes(coding.in_table(place), read_response):
             with_gaps[name] = known
-    rows_read = {name: len(table.frame) for name, table in tables.items()}
-    return Samples(samples, coding, missing, rows_read, with_gaps)
+    rows_read = {name: len(table.frame) + sum(table.excluded.values()) for name, table in tables.items()}
+    excluded = {name: table.excluded for name, table in tables.items()}
+    return Samples(samples, coding, missing, rows_read, excluded, _orders(tables.values()), with_gaps)
 
 
-def _check_times(study: Study, tables: Sequence[Table], coding: Coding) -> None:
+def _orders(tables: Iterable[DataTable]) -> dict[str, list[str]]:
+    """A sample may lack some bands or periods, so each level is placed by those round it."""
+    orders: dict[str, list[str]] = {}
+    for table in tables:
+        for column, own in table.orders.items():
+            known = orders.setdefault(column, [])
+            if known == sorted(known) and list(own) == sorted(own):
+                known[:] = sorted({*known, *own})
+            for place, level in enumerate(own):
+                if level not in known:
+                    following = [known.index(each) for each in own[place:] if each in known]
+                    known.insert(min(following, default=len(known)), level)
+    return orders
+
+
+def _check_times(study: Study, tables: Sequence[DataTable], coding: Coding) -> None:
     outcome = study.outcome
     if outcome.time is None or outcome.time in study.data.as_is:
         return
@@ -111,7 +127,7 @@ def _check_times(study: Study, tables: Sequence[Table], coding: Coding) -> None:
     check_times(study, files)
 
 
-def _judged_in(study: Study, needs: Sequence[Needs], name: str, table: Table) -> Sequence[Needs]:
+def _judged_in(study: Study, needs: Sequence[Needs], name: str, table: DataTable) -> Sequence[Needs]:
     if name == DEVELOPMENT and study.data.external:
         return [each for each in needs if applies(each, table.frame)]
     return needs
@@ -122,13 +138,13 @@ class _Gaps:
     """The missing values of one table, in the columns that are used."""
 
     study: Study
-    table: Table
+    table: DataTable
     vital: list[str]  # a row cannot do without these
     imputed: list[str]
     lacking: pd.Series  # how many vital values each row lacks
 
     @classmethod
-    def of(cls, study: Study, needs: Sequence[Needs], table: Table) -> "_Gaps":
+    def of(cls, study: Study, needs: Sequence[Needs], table: DataTable) -> "_Gaps":
         ids = [name for name in (study.data.id, study.data.id_within) if name and name in table.frame]
         never_imputed = columns_of(each for each in needs if not each.imputes)
         predictors = columns_of(needs)
@@ -202,7 +218,7 @@ class _Gaps:
         )
 
 
-def _with_split_codes(study: Study, table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+def _with_split_codes(study: Study, table: DataTable, frame: pd.DataFrame) -> pd.DataFrame:
     """A split that is labelled in other words than yes and no, such as train and test, goes by its codes."""
     column = str(study.validation.split)
     if {*map(canonical, table.codes.get(column, ()))} <= {"0", "1"}:

@@ -1,4 +1,4 @@
-"""A data file once read: the columns that the study names, each as numbers or as levels."""
+"""A data file once read: the columns that the study names, each as numbers, levels or dates."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from reportgen.spelling import level_key
-from reportgen.study.schema import Value
+from reportgen.study.schema import DateOrder, Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +21,18 @@ class Request:
     explained: Collection[str] = ()  # the study says what each value means, so none is taken for a missing code
     as_is: Collection[str] = ()  # read as typed, and never doubted
     missing_codes: Sequence[Value] | Mapping[str, Sequence[Value]] = ()
+    further_codes: Mapping[str, Sequence[Value]] = field(default_factory=dict)  # of a stored model or a renamed column
+    grouping: Collection[str] = ()  # divide the rows, which dates may do as levels
+    expressed: Collection[str] = ()  # read by expressions, so they may hold dates
+    dates: DateOrder | None = None
+    latest_year: int | None = None
+
+    def codes_of(self, column: str) -> list[Value]:
+        """Those that mean missing there."""
+        codes = self.missing_codes
+        by_column = [*self.further_codes.items(), *(codes.items() if isinstance(codes, Mapping) else [(column, codes)])]
+        own = (each for name, each in by_column if level_key(name) == level_key(column))
+        return list(dict.fromkeys(code for each in own for code in each))
 
     def is_as_is(self, column: str) -> bool:
         return any(level_key(name) == level_key(column) for name in self.as_is)
@@ -36,13 +48,18 @@ class Note:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class DataTable:
     name: str  # how messages name it: the file's base name, with the sheet where there are several
     sha256: str
     # Named as in the request. Each column is float64 (finite, or NaN for missing) or a Categorical of str whose
     # categories all occur, in the order that makes the first the default reference. The index numbers the rows
-    # as the user sees them in the file.
+    # as the user sees them in the file. Until a sample is prepared, what expressions read may be datetime64.
     frame: pd.DataFrame
     codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # labelled columns: label to stored number
     header: Sequence[str] = ()  # the names of all the file's columns, to suggest one for a misspelt name
     notes: Sequence[Note] = ()
+    as_is: Collection[str] = ()  # the columns that stay as they were typed
+    excluded: Mapping[str, int] = field(default_factory=dict)  # the rows that each exclusion removed, in order
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of levels that the study put in order
+    outside_dot: Collection[str] = ()  # the columns that the `.` of a formula does not stand for
+    original: pd.DataFrame | None = None  # the user's DataFrame, less the columns that the study changes

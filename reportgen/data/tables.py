@@ -1,23 +1,18 @@
-"""From the study's files to tables: read each for the columns that it must and may have, and spell levels alike."""
+"""What a study asks of each table, and what holds between its tables."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-import pandas as pd
-
-from reportgen.data.files import read_file, read_frame
-from reportgen.data.files.missing import MISSING_WORDS
-from reportgen.data.records import check_records
+from reportgen.data.derivation import Derivations
+from reportgen.data.files.missing import needs_reading_as_typed
+from reportgen.data.preparation import Preparation
 from reportgen.data.respelling import Spellings
-from reportgen.data.table import Note, Request, Table
+from reportgen.data.table import DataTable, Note, Request
 from reportgen.data.times import horizon_doubts
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.results.judgements import Finding
 from reportgen.spelling import level_key
-from reportgen.study.inputs import Inputs
-from reportgen.study.schema import Study
+from reportgen.study.schema import Outcome, Study
 from reportgen.study.validation_methods import DEVELOPMENT
 
 _QUOTED_LEVELS = {"levels", "spellings", "codes"}  # values of a note
@@ -34,36 +29,16 @@ class Needs:
     everything: bool = False
     removed: Sequence[str] = ()  # taken out of `.`, so they may hold anything
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that a stored model knows
-
-
-@dataclass(frozen=True, kw_only=True)
-class StudyTable(Table):
-    """A table as one study reads it."""
-
-    as_is: Collection[str] = ()  # the columns that stay as they were typed
+    preparation: Preparation = field(default_factory=Preparation)  # that a stored model carries
 
 
 def columns_of(needs: Iterable[Needs]) -> list[str]:
     return list(dict.fromkeys(column for each in needs for column in each.columns))
 
 
-def read_table(study: Study, needs: Sequence[Needs], inputs: Inputs, name: str) -> StudyTable:
-    read: Callable[[Request], Table]
-    if name in inputs.frames:
-        read = partial(read_frame, inputs.frames[name], f'DataFrame "{name}"')
-    else:
-        source = study.data.sources[name]
-        read = partial(read_file, inputs.folder / study.data.path_of(name), source)
-    request = _request(study, needs, is_development=name == DEVELOPMENT)
-    table = read(request)
-
-    used = table.frame.columns.difference(request.identifiers) if request.everything else columns_of(needs)
-    doubts = check_records(study, table, list(used), partial(_glance, table, read, request))
-    table = replace(table, notes=[*table.notes, *doubts])
-    return StudyTable(**vars(table), as_is=request.as_is)
-
-
-def _request(study: Study, needs: Sequence[Needs], is_development: bool) -> Request:
+def wanted_columns(study: Study, needs: Sequence[Needs], sample: str) -> Request:
+    """By the study's names, of which some may be derived."""
+    is_development = sample == DEVELOPMENT
     data = study.data
     everything = any(each.everything for each in needs)
     predictors = columns_of(needs)
@@ -72,7 +47,7 @@ def _request(study: Study, needs: Sequence[Needs], is_development: bool) -> Requ
     if is_development:
         grouping += study.validation.columns
 
-    analysed = {*required, *predictors, *grouping}
+    analysed = {*required, *predictors, *grouping, *data.describe}
     only_mentioned = [name for name in mentioned_columns(study) if name not in analysed]
     removed = [name for each in needs for name in each.removed if name not in analysed]
     required += removed
@@ -81,26 +56,39 @@ def _request(study: Study, needs: Sequence[Needs], is_development: bool) -> Requ
 
     categorical = {name for each in needs for name in each.factors}
     categorical |= set(grouping).difference(predictors, data.subgroups if everything else ())
-    if study.outcome.event is not None:
+    if study.outcome.event is not None or study.outcome.censored:
         categorical.add(study.outcome.column)
     return Request(
         required=list(dict.fromkeys(required)),
-        optional=[name for name in dict.fromkeys([*predictors, *grouping, *only_mentioned]) if name not in required],
+        optional=[
+            name
+            for name in dict.fromkeys([*predictors, *grouping, *data.describe, *only_mentioned])
+            if name not in required
+        ],
         everything=everything,
         categorical=categorical,
         identifiers=[name for name in only_mentioned if name == data.id or not everything] + removed,
-        as_is=[*data.as_is, *_stored_as_typed(needs)],
-        explained=[study.outcome.column] if study.outcome.event is not None or study.outcome.competing else (),
+        as_is=[*data.as_is, *stored_as_typed(needs)],
+        explained=[study.outcome.column] if _names_every_value(study.outcome) else (),
         missing_codes=data.missing_codes,
+        grouping=[name for name in grouping if name not in predictors],
+        dates=data.dates,
+        latest_year=data.latest_year,
     )
 
 
-def _stored_as_typed(needs: Sequence[Needs]) -> Iterator[str]:
+def _names_every_value(outcome: Outcome) -> bool:
+    """Beside a list of events, a binary outcome may hold any other values, and so a code for a missing one."""
+    if isinstance(outcome.event, list) and not outcome.time:
+        return False
+    return bool(outcome.events or outcome.competing or outcome.censored)
+
+
+def stored_as_typed(needs: Sequence[Needs]) -> Iterator[str]:
     """The columns in which a stored model tells AA from Aa, or knows a level NA."""
     for each in needs:
         for column, levels in each.levels.items():
-            keys = set(map(level_key, levels))
-            if len(keys) < len(levels) or keys & MISSING_WORDS:
+            if needs_reading_as_typed(levels):
                 yield column
 
 
@@ -109,18 +97,6 @@ def _required_predictors(study: Study, needs: Sequence[Needs], is_development: b
     if is_development and study.data.external:
         return columns_of(each for each in needs if each.fitted)
     return columns_of(needs)
-
-
-def _glance(table: Table, read: Callable[[Request], Table], request: Request, wanted: Sequence[str]) -> pd.DataFrame:
-    """Columns by their names in the header. The study does not ask for them, so they cannot cause a refusal."""
-    known = {level_key(name): name for name in table.frame}
-    found = table.frame[list(dict.fromkeys(known[key] for key in map(level_key, wanted) if key in known))]
-    unread = [name for name in wanted if level_key(name) not in known]
-    if unread:
-        further = replace(request, optional=unread, everything=False, identifiers=[*request.identifiers, *unread])
-        with suppress(InputError):
-            return found.join(read(further).frame.filter(unread))
-    return found
 
 
 def mentioned_columns(study: Study) -> dict[str, str]:
@@ -133,6 +109,9 @@ def mentioned_columns(study: Study) -> dict[str, str]:
         "reference": data.reference,
         "missing_codes": data.missing_codes if isinstance(data.missing_codes, dict) else (),
         "as_is": data.as_is,
+        "levels": data.levels,
+        "describe": data.describe,
+        "derive": data.derive,
     }
     mentioned: dict[str, str] = {}
     for key, columns in named.items():
@@ -141,26 +120,68 @@ def mentioned_columns(study: Study) -> dict[str, str]:
     return mentioned | data.grouping
 
 
-def check_mentioned(study: Study, tables: Mapping[str, Table]) -> None:
+def check_mentioned(study: Study, tables: Mapping[str, DataTable]) -> None:
     for column, key in mentioned_columns(study).items():
         if not any(column in table.frame for table in tables.values()):
-            hint = nearest(column, (name for table in tables.values() for name in table.header))
-            files = listing((table.name for table in tables.values()), quote="")
-            raise InputError(f'There is no column "{column}" in {files}{hint}: correct the name in {setting(key)}.')
+            raise _absent(study, tables, column, key)
+    if isinstance(study.data.missing_codes, dict) and study.data.derive:
+        _check_coded_columns(study, tables)
+
+
+def _absent(study: Study, tables: Mapping[str, DataTable], column: str, key: str) -> InputError:
+    header = [name for table in tables.values() for name in table.header]
+    if column in study.data.derive:
+        first, table = next(iter(tables.items()))
+        sources = Derivations.parse(study.data.derived_in(first)).sources([column])
+        lacking = next(name for name in sources if level_key(name) not in map(level_key, table.header))
+        return InputError(
+            f'There is no column "{lacking}" in {table.name}{nearest(lacking, header)} to derive "{column}" from: '
+            f"correct the name in {setting('derive')}, where each column may use only those before it."
+        )
+    files = listing((table.name for table in tables.values()), quote="")
+    hint = nearest(column, [*header, *study.data.derive])
+    return InputError(f'There is no column "{column}" in {files}{hint}: correct the name in {setting(key)}.')
+
+
+def _check_coded_columns(study: Study, tables: Mapping[str, DataTable]) -> None:
+    """Missing codes are the first step, so those of a derived column would do nothing."""
+    derivations = [Derivations.parse(study.data.derived_in(sample)) for sample in tables]
+    for column in map(str, study.data.missing_codes):
+        if not any(each.renamed([column]) or column in each.sources([column]) for each in derivations):
+            raise InputError(
+                f'Column "{column}" is derived, and {setting("missing_codes")} are applied before that: give the codes '
+                f"for {listing(derivations[0].sources([column]))}."
+            )
+
+
+def check_steps_of_effects(study: Study, needs: Sequence[Needs], tables: Mapping[str, DataTable]) -> None:
+    fitted = [each for each in needs if each.fitted]
+    numbers = [name for each in fitted for name in each.columns if name not in each.factors]
+    for column in study.data.per:
+        values = tables[DEVELOPMENT].frame[column] if column in numbers else None
+        if values is None or values.dtype != float or values.nunique() <= 2:
+            raise InputError(
+                f'No fitted model has "{column}" as a number with more than two values{_other(column, numbers)}, so '
+                f"its effect has no step: correct {setting('per')}, or take it out."
+            )
+
+
+def _other(column: str, names: Iterable[str]) -> str:
+    return "" if column in names else nearest(column, names)
 
 
 def spelt_alike(
-    tables: Mapping[str, StudyTable], needs: Sequence[Needs], skipped: Sequence[str | None]
-) -> dict[str, Table]:
+    tables: Mapping[str, DataTable], needs: Sequence[Needs], skipped: Sequence[str | None]
+) -> dict[str, DataTable]:
     """Each level as it is first spelt: by a stored model, or else in the first file that has it."""
     spellings = Spellings()
     for each in needs:
         for column, levels in each.levels.items():
             spellings.learn(column, levels)
-    return {name: spellings.applied(table, [*skipped, *table.as_is]) for name, table in tables.items()}
+    return {name: spellings.applied(table, [*skipped, *table.as_is, *table.orders]) for name, table in tables.items()}
 
 
-def reading_findings(study: Study, tables: Mapping[str, Table]) -> Iterator[Finding]:
+def reading_findings(study: Study, tables: Mapping[str, DataTable]) -> Iterator[Finding]:
     """What was merged, skipped or doubted in each file, and what a file cannot be asked."""
     data = study.data
     for name, table in tables.items():

@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.data import names
 from reportgen.data.records import start_stop_refusal, subject_labels
-from reportgen.data.table import Note, Table
+from reportgen.data.table import DataTable, Note
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.follow_up import CENSORED
@@ -38,13 +38,13 @@ _HARDLY_ANY_EARLY = 0.01
 class Histories:
     """The rows of one file whose status is known."""
 
-    table: Table
+    table: DataTable
     time: Array  # NaN where it is blank
     ended: Array  # in an event of any cause
     subjects: Array | None
 
     @classmethod
-    def of(cls, study: Study, table: Table, status: Array) -> "Histories":
+    def of(cls, study: Study, table: DataTable, status: Array) -> "Histories":
         known = table.frame[study.outcome.column].notna().to_numpy()
         subjects = subject_labels(study, table.frame)
         return cls(
@@ -167,7 +167,7 @@ def _check_unit_of_horizon(study: Study, histories: Histories) -> None:
     )
 
 
-def horizon_doubts(study: Study, table: Table) -> list[Note]:
+def horizon_doubts(study: Study, table: DataTable) -> list[Note]:
     """A horizon that is early enough to be in another unit, though it has enough events to be meant."""
     column, horizon = study.outcome.time, study.outcome.horizon or 0
     if column is None or column in study.data.as_is or table.frame[column].dtype != float:

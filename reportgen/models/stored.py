@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
+from reportgen.data.preparation import Preparation
 from reportgen.data.sample import Link, Predictions, Sample
+from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.formula.design import Design
 from reportgen.formula.stored import StoredCodes
@@ -21,8 +23,11 @@ from reportgen.models.formula_model import FormulaPredictor
 from reportgen.models.imputation import CodedColumn, Imputer
 from reportgen.models.risk_form import RiskForm
 from reportgen.models.tree import LEAF, TreeRule
+from reportgen.results.models import ModelSummary
 from reportgen.results.tables import FORMAT
 from reportgen.study.schema import Probability
+
+PREPARATION = "preparation"  # its key in a stored predictor
 
 
 class _Part(BaseModel):
@@ -164,6 +169,7 @@ class StoredOutcome(_Part):
     link: str
     horizon: float | None = None
     event: str | None = None
+    events: list[str] = []  # each of them, where there are several
 
 
 class _Results(_Part):
@@ -172,12 +178,35 @@ class _Results(_Part):
     models: list[_Model] = Field(min_length=1)
 
 
+@dataclass(frozen=True)
+class StoredModel:
+    predictor: Predictor
+    outcome: StoredOutcome
+    preparation: Preparation
+
+    @property
+    def needs(self) -> Needs:
+        needs = Needs(columns=self.predictor.columns, preparation=self.preparation)
+        base = underlying(self.predictor)
+        if not isinstance(base, FormulaPredictor):
+            return needs
+        levels = base.design.levels
+        return replace(needs, factors=list(levels), levels=levels, imputes=base.imputer is not None)
+
+
 def read_stored(
     content: bytes, where: str, name: str | None, as_is: Collection[str] = ()
 ) -> tuple[Predictor, StoredOutcome]:
+    """For rows that have been prepared already."""
+    model = read_stored_model(content, where, name, as_is)
+    return model.predictor, model.outcome
+
+
+def read_stored_model(content: bytes, where: str, name: str | None, as_is: Collection[str] = ()) -> StoredModel:
     """The model of this name, or the first. `as_is` holds the columns whose values are not to be doubted."""
     try:
-        results = _Results.model_validate(json.loads(content))
+        written = json.loads(content)
+        results = _Results.model_validate(written)
         models = {model.name: model.predictor for model in results.models}
         name = name or next(iter(models))
         if name not in models:
@@ -190,6 +219,8 @@ def read_stored(
                 f'Model "{name}" of {where} was a Python object, which is not stored: pass the object itself.'
             )
         predictor = stored.build(known_links()[results.outcome.link])
+        by_name = {model["name"]: model["predictor"] for model in written["models"]}
+        preparation = Preparation.from_json(by_name[name].get(PREPARATION, {}))
     except InputError:
         raise
     except (ValidationError, ValueError, KeyError, RecursionError):
@@ -198,7 +229,14 @@ def read_stored(
         ) from None
     if isinstance(predictor, SettledEquation) and not predictor.form:
         predictor = _TakenAsLinear(predictor)
-    return _sparing(predictor, as_is), results.outcome
+    return StoredModel(_sparing(predictor, as_is), results.outcome, preparation)
+
+
+def carrying(summary: ModelSummary, preparation: Preparation) -> ModelSummary:
+    """With the steps from a raw file to the model's columns."""
+    if summary.predictor is None or not preparation:
+        return summary
+    return replace(summary, predictor={**summary.predictor, PREPARATION: preparation.to_json()})
 
 
 def _sparing(predictor: Predictor, as_is: Collection[str]) -> Predictor:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.data.outcome import Coding, learn_coding, type_name
-from reportgen.data.table import Table
+from reportgen.data.table import DataTable
 from reportgen.outcomes.base import OutcomeType
 from reportgen.outcomes.binary import BINARY
 from reportgen.outcomes.continuous import CONTINUOUS
@@ -14,7 +14,7 @@ from reportgen.study.schema import Outcome
 _TYPES: dict[str, OutcomeType] = {each.name: each for each in (BINARY, CONTINUOUS, SURVIVAL)}
 
 
-def learn_outcome(settings: Outcome, tables: Sequence[Table]) -> tuple[OutcomeType, Coding]:
+def learn_outcome(settings: Outcome, tables: Sequence[DataTable]) -> tuple[OutcomeType, Coding]:
     """The type of the outcome, and what its values mean in each file."""
     outcome = COMPETING if settings.competing else _TYPES[type_name(settings, tables)]
     if outcome.traits.has_events:

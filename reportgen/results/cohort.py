@@ -6,6 +6,8 @@ from typing import Literal
 from reportgen.results.performance import Estimate
 from reportgen.results.row import Row
 
+MISSING_VALUES = "Missing values"  # the reason of the last step
+
 
 @dataclass(frozen=True, kw_only=True)
 class FlowStep(Row):
@@ -23,3 +25,5 @@ class SensitivityEstimate(Estimate):
     """A measure when the whole study is run again under other choices."""
 
     analysis: str
+    used: int | None = None  # the rows of the data behind `sample` in that analysis
+    events: int | None = None

@@ -30,6 +30,7 @@ class OutcomeSummary:
     traits: OutcomeTraits
     column: str
     event: str | None = None  # the value that marks the event, as the data spell it
+    events: tuple[str, ...] = ()  # each value, where `event` joins several
     time: str | None = None
     horizon: float | None = None
     competing: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from reportgen.results.row import Row
 @dataclass(frozen=True, kw_only=True)
 class SampleSummary(Row):
     sample: str
-    rows: int
+    rows: int  # of the file, or those that `where` chose; before the exclusions
     used: int
     events: int | None  # over all follow-up, for a survival outcome
     subjects: int  # equal to `used` without an id column

@@ -3,9 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from reportgen.errors import listing, nearest, setting
-from reportgen.formula.syntax import parse_equation, parse_formula
-from reportgen.study.schema import LIKELIHOOD_METHODS, OUTCOMES_WITH_EVENTS, TIMED_OUTCOMES, Criterion, Model, Study
+from reportgen.errors import InputError, listing, nearest, setting
+from reportgen.formula.syntax import parse_equation, parse_expression, parse_formula
+from reportgen.study.schema import (
+    LIKELIHOOD_METHODS,
+    OUTCOMES_WITH_EVENTS,
+    TIMED_OUTCOMES,
+    Criterion,
+    Model,
+    Study,
+    as_level,
+)
 from reportgen.study.validation_methods import (
     APPARENT,
     BOOTSTRAP,
@@ -29,6 +37,8 @@ _COMPANIONS = {
 def problems(study: Study) -> Iterator[str]:
     """Only the first is to be taken: later rules rely on the earlier ones holding."""
     yield from _data_problems(study)
+    yield from _cohort_problems(study)
+    yield from _sensitivity_problems(study)
     yield from _validation_problems(study)
     yield from _outcome_problems(study)
     for name, times in Counter(model.name for model in study.model).items():
@@ -61,6 +71,49 @@ def _data_problems(study: Study) -> Iterator[str]:
         )
     if data.cluster in data.subgroups or len(set(data.subgroups)) < len(data.subgroups):
         yield f"A column is named twice in {setting('subgroups')} and {setting('cluster')}: name each once."
+
+
+def _expressions(study: Study) -> Iterator[tuple[str, str]]:
+    """Each with the words that tell the user which it is."""
+    data = study.data
+    sources = data.sources
+    for table in (data.derive, *(each.derive for each in sources.values())):
+        yield from ((f'{setting("derive")} of "{name}"', text) for name, text in table.items())
+    yield from ((f'{setting("where")} of "{name}"', each.where) for name, each in sources.items() if each.where)
+    yield from ((f'the exclusion "{reason}"', text) for reason, text in data.exclude.items())
+    for analysis in study.sensitivity_analysis:
+        yield from ((f'the sensitivity analysis "{analysis.name}"', text) for text in analysis.exclude.values())
+
+
+def _cohort_problems(study: Study) -> Iterator[str]:
+    data = study.data
+    for place, text in _expressions(study):
+        try:
+            parse_expression(text)
+        except InputError as error:
+            yield f"In {place}: {error}"
+    for column in data.levels:
+        given = data.levels[column]
+        values = (
+            given if isinstance(given, list) else [each for own in data.level_names(column).values() for each in own]
+        )
+        for value, times in Counter(map(as_level, values)).items():
+            if times > 1:
+                yield f'The value "{value}" of "{column}" is listed twice in {setting("levels")}: list it once.'
+    if data.id and data.id in (*data.levels, *data.describe):
+        yield f'Column "{data.id}" identifies subjects: take it out of {setting("levels")} and {setting("describe")}.'
+
+
+def _sensitivity_problems(study: Study) -> Iterator[str]:
+    names = Counter(each.name for each in study.sensitivity_analysis)
+    for analysis in study.sensitivity_analysis:
+        subject = f'The sensitivity analysis "{analysis.name}"'
+        if names[analysis.name] > 1:
+            yield f"{subject} has the name of another: give each its own."
+        if not analysis.exclude and analysis.missing in (None, study.data.missing):
+            yield f"{subject} is the main analysis again: give it an `exclude`, or another `missing`."
+        for reason in analysis.exclude.keys() & study.data.exclude.keys():
+            yield f'{subject} adds to the exclusions of the study, which has "{reason}" already: give another reason.'
 
 
 def _validation_problems(study: Study) -> Iterator[str]:

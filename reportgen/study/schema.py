@@ -98,7 +98,7 @@ def _as_source(value: object) -> object:
 File = Annotated[Source, BeforeValidator(_as_source, json_schema_input_type=Source | str)]
 
 
-def _as_level(value: Value) -> str:
+def as_level(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     return value if isinstance(value, str) else f"{value:.15g}"
@@ -136,6 +136,9 @@ class Data(Section):
     dates: DateOrder | None = Field(
         default=None, description="day-first or month-first, where no value of a column of dates settles it."
     )
+    latest_year: Annotated[StrictInt, Field(ge=1900, le=2199)] | None = Field(
+        default=None, description="For years of two digits: the latest year that any date can be in."
+    )
     derive: Annotated[Expressions, Flag("COLUMN=EXPRESSION")] = Field(
         default={}, description="Further columns, in order; each may use those before it."
     )
@@ -170,7 +173,7 @@ class Data(Section):
         levels = self.levels[column]
         if isinstance(levels, dict):
             return {name: listed(values) for name, values in levels.items()}
-        return {_as_level(value): [value] for value in levels}
+        return {as_level(value): [value] for value in levels}
 
     @property
     def grouping(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from reportgen.errors import InputError, nearest, setting
-from reportgen.formula.syntax import split_formula
+from reportgen.formula.syntax import Computed, parse_expression, split_formula
 from reportgen.study.fields import COMPARE, FILE, OWN_DERIVE, SETTINGS, settings_of
 from reportgen.study.file import make_study
 from reportgen.study.inputs import Inputs
@@ -30,7 +30,9 @@ _THREE_TIMES = re.compile(r"\s*(\w+::)?Surv\([^,~]*,[^,~]*,(?!\s*(type|origin)\s
 def fit_study(data: DataSource, formula: str, settings: Mapping[str, object]) -> tuple[Study, Inputs]:
     given = _checked(settings, "fit")
     _refuse_start_times(str(formula))
-    outcome, given["time"], predictors = split_formula(str(formula))
+    outcome, time, predictors = split_formula(str(formula))
+    _derive_left_side(given, outcome, time)
+    given["time"] = time and str(time)
     models = [_taken(given, "model")]
     models += [{"method": each, "name": _method_name(each)} for each in given.pop(COMPARE, ())]
     estimators = {}
@@ -40,7 +42,17 @@ def fit_study(data: DataSource, formula: str, settings: Mapping[str, object]) ->
             estimator = model.pop("method")
             estimators[model.get("name", _DEFAULT_NAME)] = estimator
             model["estimator"] = _method_name(estimator)
-    return _study(DEVELOPMENT, data, given, outcome, models, estimators)
+    return _study(DEVELOPMENT, data, given, str(outcome), models, estimators)
+
+
+def _derive_left_side(given: Unchecked, outcome: str, time: str | None) -> None:
+    """An expression becomes a derived column that is named by its own text. A condition is true of the event."""
+    computed = {str(each): str(each) for each in (time, outcome) if isinstance(each, Computed)}
+    if computed and isinstance(given.setdefault("derive", {}), dict):
+        given["derive"] |= computed
+    is_condition = isinstance(outcome, Computed) and parse_expression(outcome).root.is_logical
+    if is_condition and given.setdefault("event", 1) != 1:
+        raise InputError(f"The formula says that the event is {outcome}: leave out {setting('event')}.")
 
 
 def _refuse_start_times(formula: str) -> None:

@@ -9,8 +9,8 @@ from clinic import NO_RESAMPLING, clinic, codes, coefficients, value
 
 import reportgen
 from reportgen import InputError
-from reportgen.data.table import Table
-from reportgen.data.tables import Needs, StudyTable, spelt_alike
+from reportgen.data.table import DataTable
+from reportgen.data.tables import Needs, spelt_alike
 
 DATA = clinic()
 FORMULA = "died ~ age + sex"
@@ -224,10 +224,10 @@ def test_an_unknown_column_in_as_is():
 
 
 def table(levels, **more):
-    return StudyTable(name="file", sha256="", frame=pd.DataFrame({"gene": pd.Categorical(levels)}), **more)
+    return DataTable(name="file", sha256="", frame=pd.DataFrame({"gene": pd.Categorical(levels)}), **more)
 
 
-def levels_of(tables: dict[str, Table]):
+def levels_of(tables: dict[str, DataTable]):
     return [each.frame.gene.tolist() for each in tables.values()]
 
 

@@ -1,29 +1,88 @@
-"""Reading data: a format reader gives raw columns, and one shared step makes them numbers or levels."""
+"""Reading data: a format reader gives raw columns, and one shared step makes them numbers, levels or dates."""
 
 import hashlib
 import json
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from reportgen.data.files.columns import typed_table
+from reportgen.data.files.columns import Conventions, Screened, screened_columns, typed_table, typed_without_totals
+from reportgen.data.files.dates import Calendar
 from reportgen.data.files.decimal_mark import DecimalMark
+from reportgen.data.files.factors import spelt_out
 from reportgen.data.files.formats import read_raw
+from reportgen.data.files.header import locate
+from reportgen.data.files.raw import RawTable
 from reportgen.data.files.stored import read_dataframe
-from reportgen.data.table import Request, Table
+from reportgen.data.table import DataTable, Request
+from reportgen.errors import InputError
 from reportgen.study.schema import Source
 
 
-def read_file(path: Path, source: Source, request: Request) -> Table:
-    raw, sha256 = read_raw(path, source, request)
-    return typed_table(raw, request, DecimalMark(raw, source.decimal), sha256)
+@dataclass(frozen=True)
+class RawFile:
+    """A file that has been read, and whose columns can be typed for any of its rows."""
+
+    raw: RawTable
+    conventions: Conventions
+    sha256: str | None  # a DataFrame has none
+
+    @classmethod
+    def read(cls, data: Path | pd.DataFrame, name: str, source: Source, request: Request) -> "RawFile":
+        """`name` is what messages call a DataFrame."""
+        sha256 = None
+        if isinstance(data, Path):
+            raw, sha256 = read_raw(data, source, request)
+            mark = DecimalMark(raw, source.decimal)
+        else:
+            raw = read_dataframe(data, name, request)
+            mark = DecimalMark(raw, from_file=False)
+        if not len(raw.rows):
+            raise InputError(f"{raw.name} has column names but no rows of data; export the data again.")
+        return cls(raw, Conventions(mark, Calendar(raw, request)), sha256)
+
+    def table(self, request: Request) -> DataTable:
+        """All rows but totals."""
+        return self._sealed(typed_without_totals(self._wanted(request), request, self.conventions))
+
+    def screened(self, request: Request) -> tuple["RawFile", dict[str, Screened]]:
+        """The file without its totals, and what can be read of its columns, with no refusal."""
+        raw, columns = screened_columns(self.raw, request, self.conventions)
+        return replace(self, raw=raw), columns
+
+    def part(self, rows: np.ndarray, request: Request) -> DataTable:
+        """The marked rows of a file that has been screened."""
+        raw = self._wanted(request)
+        return self._sealed(typed_table(raw if rows.all() else raw.only(rows), request, self.conventions))
+
+    def as_typed(self, names: Sequence[str]) -> pd.DataFrame:
+        """Columns that have been read, as the text of their cells."""
+        columns = {name: spelt_out(self.raw.columns[name]).to_pandas().array for name in names}
+        return pd.DataFrame(columns, index=self.raw.rows)
+
+    def check_header(self, request: Request) -> list[str]:
+        """The named columns that the file has. It must have those that are required."""
+        return list(locate(self.raw.header, replace(request, everything=False), self.raw.name))
+
+    def _wanted(self, request: Request) -> RawTable:
+        found = self.check_header(request)
+        if request.everything:
+            return self.raw
+        return replace(self.raw, columns={name: self.raw.columns[name] for name in found})
+
+    def _sealed(self, table: DataTable) -> DataTable:
+        return replace(table, sha256=self.sha256 or _fingerprint(table.frame))
 
 
-def read_frame(frame: pd.DataFrame, name: str, request: Request) -> Table:
-    raw = read_dataframe(frame, name, request)
-    table = typed_table(raw, request, DecimalMark(raw, from_file=False), sha256="")
-    return replace(table, sha256=_fingerprint(table.frame))
+def read_file(path: Path, source: Source, request: Request) -> DataTable:
+    return RawFile.read(path, path.name, source, request).table(request)
+
+
+def read_frame(frame: pd.DataFrame, name: str, request: Request) -> DataTable:
+    return RawFile.read(frame, name, Source(), request).table(request)
 
 
 def _fingerprint(frame: pd.DataFrame) -> str:

@@ -1,19 +1,22 @@
-"""Typing: each raw column becomes numbers or levels, by the same rules for every format."""
+"""Typing: each raw column becomes numbers, levels or dates, by the same rules for every format."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.data.files import factors, faults, level_doubts
+from reportgen.data.files.dates import Calendar, Dates, from_digits
 from reportgen.data.files.decimal_mark import DecimalMark
 from reportgen.data.files.far_values import check_far_values
 from reportgen.data.files.faults import Place
 from reportgen.data.files.missing import MissingCodes
 from reportgen.data.files.raw import RawColumn, RawTable, cell_text
 from reportgen.data.files.totals import find_totals
-from reportgen.data.table import Note, Request, Table
+from reportgen.data.table import DataTable, Note, Request
 from reportgen.errors import InputError
 
 
@@ -24,31 +27,74 @@ class _Typed:
     codes: Mapping[str, float] = field(default_factory=dict)
 
 
-def typed_table(raw: RawTable, request: Request, mark: DecimalMark, sha256: str) -> Table:
-    if not len(raw.rows):
-        raise InputError(f"{raw.name} has column names but no rows of data; export the data again.")
-    typed = _typed_columns(raw, request, mark)
+@dataclass(frozen=True)
+class Conventions:
+    """How a file writes numbers and dates, which all its rows help to settle."""
+
+    mark: DecimalMark
+    calendar: Calendar
+
+
+@dataclass(frozen=True)
+class Screened:
+    """A column as far as it can be read, for choosing the rows that count."""
+
+    values: np.ndarray | pd.Categorical
+    codes: Mapping[str, float] = field(default_factory=dict)
+    unreadable: np.ndarray | None = None  # cells that are missing here, and are refused in a row that counts
+    words: pd.Categorical | None = None  # a column of numbers as levels, if it has words or labels to compare with
+
+
+def typed_table(raw: RawTable, request: Request, conventions: Conventions) -> DataTable:
+    return _table(raw, request, _typed_columns(raw, request, conventions))
+
+
+def typed_without_totals(raw: RawTable, request: Request, conventions: Conventions) -> DataTable:
+    typed = _typed_columns(raw, request, conventions)
+    rest = _without_totals(raw, request, typed)
+    if rest is raw:
+        return _table(raw, request, typed)
+    # The labels and numbers of the totals must have no say in what a column is.
+    return typed_table(rest, request, replace(conventions, mark=replace(conventions.mark, table=rest)))
+
+
+def screened_columns(raw: RawTable, request: Request, conventions: Conventions) -> tuple[RawTable, dict[str, Screened]]:
+    """The table without its totals, and the columns that expressions read."""
+    screened = {name: _ColumnReader(raw, name, request, conventions).screened() for name in raw.columns}
+    rest = _without_totals(raw, request, screened)
+    expressed = [name for name in request.expressed if name in screened]
+    if rest is raw:
+        return raw, {name: screened[name] for name in expressed}
+    return rest, {name: _ColumnReader(rest, name, request, conventions).screened() for name in expressed}
+
+
+def _without_totals(raw: RawTable, request: Request, typed: Mapping[str, _Typed | Screened]) -> RawTable:
+    undated = {name: each for name, each in typed.items() if each.values.dtype.kind != "M"}
     as_is = [name for name in typed if request.is_as_is(name)]
-    totals = find_totals(_frame(typed, raw), raw.called_totals, raw.name, as_is)
-    if totals.any():  # their labels and numbers must have no say in what a column is
-        note = Note("totals", {"file": raw.name, "rows": raw.rows[totals][:4].tolist()})
-        raw = replace(raw.only(~totals), notes=[*raw.notes, note])
-        typed = _typed_columns(raw, request, replace(mark, table=raw))
+    totals = find_totals(_frame(undated, raw), raw.called_totals, raw.name, as_is)
+    if not totals.any():
+        return raw
+    note = Note("totals", {"file": raw.name, "rows": raw.rows[totals][:4].tolist()})
+    return replace(raw.only(~totals), notes=[*raw.notes, note])
+
+
+def _table(raw: RawTable, request: Request, typed: Mapping[str, _Typed]) -> DataTable:
     notes = list(raw.notes)
     for name, each in typed.items():
         notes += each.notes
-        if isinstance(each.values, np.ndarray):
+        if isinstance(each.values, np.ndarray) and each.values.dtype == float:
             notes += _check_numbers(each.values, raw, name, request)
     named = {*request.required, *request.optional}
     if empty := [name for name, each in typed.items() if name not in named and pd.isna(each.values).all()]:
         notes.append(Note("empty_columns", {"file": raw.name, "columns": empty}))
-    return Table(
+    return DataTable(
         name=raw.name,
-        sha256=sha256,
+        sha256="",
         frame=_frame({name: each for name, each in typed.items() if name not in empty}, raw),
         codes={name: each.codes for name, each in typed.items() if each.codes},
         header=list(map(cell_text, raw.header)),
         notes=notes,
+        as_is=request.as_is,
     )
 
 
@@ -61,21 +107,23 @@ def _check_numbers(numbers: np.ndarray, raw: RawTable, name: str, request: Reque
     return check_far_values(numbers, raw.columns[name].labels, place, as_levels=name in request.categorical)
 
 
-def _frame(typed: Mapping[str, _Typed], raw: RawTable) -> pd.DataFrame:
+def _frame(typed: Mapping[str, _Typed | Screened], raw: RawTable) -> pd.DataFrame:
     return pd.DataFrame({name: each.values for name, each in typed.items()}, index=raw.rows, copy=False)
 
 
-def _typed_columns(raw: RawTable, request: Request, mark: DecimalMark) -> dict[str, _Typed]:
-    return {name: _ColumnReader(raw, name, request, mark).typed() for name in raw.columns}
+def _typed_columns(raw: RawTable, request: Request, conventions: Conventions) -> dict[str, _Typed]:
+    return {name: _ColumnReader(raw, name, request, conventions).typed() for name in raw.columns}
 
 
 class _ColumnReader:
-    def __init__(self, raw: RawTable, name: str, request: Request, mark: DecimalMark) -> None:
+    def __init__(self, raw: RawTable, name: str, request: Request, conventions: Conventions) -> None:
         self._column: RawColumn = raw.columns[name]
         self._sample = raw.sample
         self._place = Place(raw.name, name, raw.rows)
         self._missing = MissingCodes.of(name, request)
-        self._mark = mark
+        self._mark = conventions.mark
+        self._calendar = conventions.calendar
+        self._expressed = name in request.expressed
         self._as_is = request.is_as_is(name)
         self._identifier = name in request.identifiers
         self._categorical = name in request.categorical
@@ -83,6 +131,9 @@ class _ColumnReader:
     def typed(self) -> _Typed:
         if self._identifier:
             typed = _Typed(factors.identifiers(self._column, self._missing, self._place, self._as_is))
+        elif dates := self._dates():
+            dates.refuse_faults(self._place)
+            typed = _Typed(dates.values, dates.notes)
         elif labelled := self._labelled_text():
             typed = labelled
         elif self._column.order is not None:
@@ -92,6 +143,43 @@ class _ColumnReader:
         if isinstance(typed.values, pd.Categorical) and typed.values.categories.empty:
             return _Typed(np.full(len(self._place.rows), np.nan))
         return typed
+
+    def screened(self) -> Screened:
+        if dates := self._dates():
+            return Screened(dates.values, unreadable=dates.unreadable)
+        with suppress(InputError):
+            typed = self.typed()
+            return self._screened_as_typed(typed)
+        numbers, doubtful, words = self._numbers_and_words()
+        if words and words.spellings and not faults.are_stray(words, numbers):
+            levels = self._unchecked_levels()
+            errors = faults.WordCells(levels.categories.tolist(), levels.codes).matching(re.compile(faults.ERROR_CELL))
+            levels[errors] = None
+            return Screened(levels, unreadable=errors)
+        unreadable = np.isinf(numbers) | (doubtful & ~np.isnan(numbers))
+        numbers[unreadable] = np.nan
+        if not (words and words.spellings):
+            return Screened(numbers, unreadable=unreadable)
+        return Screened(numbers, unreadable=unreadable | (words.codes >= 0), words=self._unchecked_levels())
+
+    def _screened_as_typed(self, typed: _Typed) -> Screened:
+        """A code that has no label, perhaps in a row that is left out, does not cost the others theirs."""
+        labels = self._column.labels
+        if not (self._expressed and labels and isinstance(typed.values, np.ndarray) and typed.values.dtype == float):
+            return Screened(typed.values, typed.codes)
+        numbers = typed.values
+        unlabelled = {each: cell_text(each) for each in pd.unique(numbers).tolist() if each not in labels}
+        labelled = factors.labelled_numbers(numbers, {**labels, **unlabelled}, self._missing.key)
+        return Screened(numbers, labelled[1], words=labelled[0]) if labelled else Screened(numbers)
+
+    def _unchecked_levels(self) -> pd.Categorical:
+        words = factors.words_of(factors.spelt_out(self._column), self._missing)
+        with suppress(InputError):
+            return factors.factor(words, self._column.order, self._place, self._as_is)[0]
+        return factors.factor(words, self._column.order, self._place, as_is=True)[0]
+
+    def _dates(self) -> Dates | None:
+        return self._calendar.dates(self._place.column, self._place.rows) if self._expressed else None
 
     def _labelled_text(self) -> _Typed | None:
         """The labels as levels, if the column holds codes such as "m" and "f" that all have one."""
@@ -114,12 +202,18 @@ class _ColumnReader:
             notes += level_doubts.doubt_na(texts, values.categories.tolist(), self._sample, self._place)
         return _Typed(values, notes)
 
-    def _inferred(self) -> _Typed:
+    def _numbers_and_words(self) -> tuple[np.ndarray, np.ndarray, faults.WordCells | None]:
+        """The numbers less missing codes, which of them could be read in another way, and the other cells."""
         column = self._column
         numbers, doubtful = self._mark.numbers(column)
         words = None if column.texts is None else factors.words_beside(numbers, column.texts, self._missing)
         missing_by_label = np.array(list(column.labels))[self._missing.among(list(column.labels.values()))]
         numbers[np.isin(numbers, [*self._missing.numbers, *missing_by_label])] = np.nan
+        return numbers, doubtful, words
+
+    def _inferred(self) -> _Typed:
+        column = self._column
+        numbers, doubtful, words = self._numbers_and_words()
         if words and words.spellings:
             self._check_words(words, numbers)
             return self._levels()
@@ -130,7 +224,8 @@ class _ColumnReader:
         if column.labels and (labelled := factors.labelled_numbers(numbers, column.labels, self._missing.key)):
             values, codes = labelled
             return _Typed(values, codes=codes)
-        return _Typed(numbers)
+        moments = from_digits(numbers) if self._expressed and not self._as_is else None
+        return _Typed(numbers if moments is None else moments)
 
     def _check_words(self, words: faults.WordCells, numbers: np.ndarray) -> None:
         """Refuse words that would make a factor of what is not one."""

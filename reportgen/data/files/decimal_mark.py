@@ -31,7 +31,7 @@ class DecimalMark:
     def numbers(self, column: RawColumn) -> tuple[np.ndarray, np.ndarray]:
         """The cells as numbers, NaN where they are none, and which of them could be read in another way."""
         if column.texts is None:
-            return np.array(column.numbers), np.zeros(len(self.table.rows), dtype=bool)
+            return np.array(column.numbers), np.zeros_like(column.numbers, dtype=bool)
         numbers, doubtful = self._parse(column.texts)
         if column.numbers is not None:
             numbers = np.where(np.isnan(numbers), column.numbers, numbers)

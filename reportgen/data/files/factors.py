@@ -30,12 +30,12 @@ def spelt_out(column: RawColumn) -> pa.ChunkedArray:
     return numbers if column.texts is None else pc.coalesce(numbers, column.texts)
 
 
-def _encoded(texts: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+def encoded(texts: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     """The distinct texts, and each row's position among them or -1."""
     if not len(texts):  # before version 25, Arrow cannot combine the chunks of an empty dictionary
         return pa.array([], pa.large_string()), np.empty(0, dtype=np.int32)
-    encoded = texts.cast(pa.large_string()).dictionary_encode().combine_chunks()
-    return encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
+    coded = texts.cast(pa.large_string()).dictionary_encode().combine_chunks()
+    return coded.dictionary, coded.indices.fill_null(-1).to_numpy()
 
 
 def _recoded(codes: np.ndarray, new: Sequence[int] | np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ def _only(words: WordCells, kept: np.ndarray) -> WordCells:
 
 
 def words_of(texts: pa.ChunkedArray, missing: MissingCodes) -> WordCells:
-    distinct, codes = _encoded(texts)
+    distinct, codes = encoded(texts)
     spellings = distinct.to_pylist()
     return _only(WordCells(spellings, codes), ~missing.among(spellings))
 
@@ -117,7 +117,7 @@ def labelled_words(words: WordCells, labels: Mapping[str, str], missing: Missing
 
 def identifiers(column: RawColumn, missing: MissingCodes, place: Place, as_is: bool) -> pd.Categorical:
     """As typed but for padding. They may be as many as the rows, so none becomes a Python object."""
-    distinct, codes = _encoded(pc.utf8_trim(spelt_out(column), PADDING))
+    distinct, codes = encoded(pc.utf8_trim(spelt_out(column), PADDING))
     lower = pc.utf8_lower(distinct)
     missing_words = pa.array(list(missing.words), lower.type)
     absent = pc.is_in(distinct if as_is else lower, missing_words).to_numpy(zero_copy_only=False)

@@ -59,8 +59,13 @@ def check_far_values(numbers: np.ndarray, labels: Mapping[float, str], place: Pl
     return _outlier_notes(numbers, place)
 
 
+def means_missing(label: str) -> bool:
+    """As "unknown" and "not recorded" do."""
+    return bool(_MEANS_MISSING.fullmatch(level_key(label)))
+
+
 def _labelled_missing(numbers: np.ndarray, labels: Mapping[float, str]) -> list[float]:
-    return [code for code, label in labels.items() if _MEANS_MISSING.fullmatch(level_key(label)) and code in numbers]
+    return [code for code, label in labels.items() if means_missing(label) and code in numbers]
 
 
 def _far_codes(numbers: np.ndarray) -> list[float]:

@@ -94,10 +94,15 @@ def refuse_mixed_percent(numbers: np.ndarray, percent: np.ndarray | None, place:
         )
 
 
+def are_stray(words: WordCells, numbers: np.ndarray) -> bool:
+    """Whether the column is one of numbers in spite of its words."""
+    values = numbers[~np.isnan(numbers)]
+    return len(values) >= np.sum(words.codes >= 0) or len(np.unique(values)) > len(words.spellings)
+
+
 def refuse_stray_words(words: WordCells, numbers: np.ndarray, place: Place) -> None:
     worded = words.codes >= 0
-    values = numbers[~np.isnan(numbers)]
-    if len(values) >= worded.sum() or len(np.unique(values)) > len(words.spellings):
+    if are_stray(words, numbers):
         _refuse_marked(words.matching(_MONEY_OR_PERCENT), words, place)  # 30% beside 30 is no missing value
         shown = words.shown(worded)
         way_out = f"correct it, {_declare(shown[0])}, or use {place.as_factor} if the values are categories"
@@ -107,7 +112,10 @@ def refuse_stray_words(words: WordCells, numbers: np.ndarray, place: Place) -> N
 def refuse_dates(words: WordCells, place: Place) -> None:
     dates = words.matching(_DATE)
     if _most(dates, words):
-        way_out = f"turn them into numbers, such as days since entry, or use {place.as_factor} if they are categories"
+        way_out = (
+            f"turn them into numbers with {setting('derive')}, such as the days between two dates, or use "
+            f"{place.as_factor} if they are categories"
+        )
         raise place.refusal("holds dates or times", dates, way_out)
 
 

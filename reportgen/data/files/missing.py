@@ -1,6 +1,6 @@
 """Which values mean missing."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,12 @@ from reportgen.spelling import level_key, tidy
 MISSING_WORDS = frozenset({"", "na", "n/a", "nan", "null", "."})
 
 
+def needs_reading_as_typed(levels: Collection[str]) -> bool:
+    """Whether these levels tell AA from Aa, or one of them is NA."""
+    keys = set(map(level_key, levels))
+    return len(keys) < len(set(levels)) or bool(keys & MISSING_WORDS)
+
+
 @dataclass(frozen=True)
 class MissingCodes:
     words: frozenset[str]  # each as `key` gives it
@@ -21,10 +27,7 @@ class MissingCodes:
 
     @classmethod
     def of(cls, column: str, request: Request) -> "MissingCodes":
-        codes = request.missing_codes
-        if isinstance(codes, Mapping):
-            codes = [code for name, own in codes.items() if level_key(name) == level_key(column) for code in own]
-        texts = [cell_text(code) for code in codes]
+        texts = [cell_text(code) for code in request.codes_of(column)]
         numbers = parse_numbers(as_texts(texts), ".")
         with np.errstate(over="ignore"):  # Stata and Parquet often hold -99.9 in single precision
             both = np.concatenate([numbers, numbers.astype(np.float32)])

@@ -11,6 +11,7 @@ from typing import SupportsFloat, TypeGuard
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.data.table import Note
@@ -136,7 +137,10 @@ def from_series(series: pd.Series) -> RawColumn:
         numbers = series.to_numpy(dtype=float, na_value=np.nan)
         if series.dtype.kind == "f" or not (np.abs(numbers) >= _LARGEST_EXACT_INTEGER).any():
             return RawColumn(numbers)
-    if series.dtype.kind in "bMm":
+    if series.dtype.kind == "M" and isinstance(series.dtype, np.dtype):
+        written = pa.chunked_array([pa.array(series)]).cast(pa.string())
+        return RawColumn(texts=pc.replace_substring_regex(written, r" 00:00:00(\.0+)?$|\.0+$", ""))
+    if series.dtype.kind in "bMm" or pd.api.types.infer_dtype(series) in ("date", "datetime"):
         return RawColumn(texts=texts_of(series))
     if pd.api.types.infer_dtype(series) == "string":
         return RawColumn(texts=pa.table({"texts": series}).column(0).cast(pa.large_string()))

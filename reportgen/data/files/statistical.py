@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 
 _RECORD_BYTES = 80
 _DATA_SET_HEADER = re.compile(rb"HEADER RECORD\*{7}(MEMBER|MEMBV8)  HEADER RECORD!{7}")
+# pyreadstat knows only the commonest of the formats in which Stata, SPSS and SAS show a number as a date.
+_DATE_FORMAT = re.compile(
+    r"%-?t?d.*|([AEJS]?DATE|(DDMMYY|MMDDYY|YYMMDD)[BCDNPS]?|(WORD|WEEK)DAT[EX]|NLDATE|[BEI]S?8601DA)[\d.]*"
+)
+_MOMENT_FORMAT = re.compile(r"%-?t[cC].*|(DATETIME|YMDHMS|DATEAMPM|MDYAMPM|NLDATM|[BEI]S?8601DT)[\d.]*")
 
 Reader = Callable[..., tuple[pd.DataFrame, metadata_container]]
 
@@ -47,7 +52,12 @@ def _read(read: Reader, name: str, request: Request) -> RawTable:
     stored = {column: header[at] for column, at in locate(header, request, name).items()}
     rows = about.number_rows or 0
     check_size(name, rows=rows, unpacked=8 * rows * len(stored))
-    frame, about = read(usecols=list(dict.fromkeys(stored.values())))
+    formats = [about.original_variable_types[stored[each]] or "" for each in request.expressed if each in stored]
+    frame, about = read(
+        usecols=list(dict.fromkeys(stored.values())),
+        extra_date_formats=list(filter(_DATE_FORMAT.fullmatch, formats)),
+        extra_datetime_formats=list(filter(_MOMENT_FORMAT.fullmatch, formats)),
+    )
     check_size(name, rows=len(frame))
     columns = {column: _declared(frame[each], about, request.is_as_is(column)) for column, each in stored.items()}
     return numbered_table(name, header, len(frame), columns)

@@ -10,10 +10,9 @@ from reportgen.data.coding import canonical
 from reportgen.data.samples import Samples
 from reportgen.data.tables import Needs
 from reportgen.errors import InputError, setting
-from reportgen.models.base import Model, Predictor
-from reportgen.models.formula_model import FormulaPredictor
+from reportgen.models.base import Model
 from reportgen.models.sources.base import Modelled, StudyModel
-from reportgen.models.stored import StoredOutcome, read_stored, underlying
+from reportgen.models.stored import StoredModel, read_stored_model
 from reportgen.results.provenance import Input
 from reportgen.study import schema
 from reportgen.study.inputs import read_bytes
@@ -21,42 +20,38 @@ from reportgen.study.inputs import read_bytes
 
 @dataclass(frozen=True)
 class StoredSource(StudyModel):
-    predictor: Predictor
-    stored_for: StoredOutcome
+    stored: StoredModel
     file: Input
 
     @classmethod
     def read(cls, study: schema.Study, settings: schema.Model, path: Path) -> "StoredSource":
         content = read_bytes(path, limits.RESULTS_BYTES)
-        predictor, outcome = read_stored(content, path.name, settings.results_model, study.data.as_is)
+        stored = read_stored_model(content, path.name, settings.results_model, study.data.as_is)
         file = Input(role=f"model {settings.name}", name=path.name, sha256=hashlib.sha256(content).hexdigest())
-        return cls(study, settings, predictor, outcome, file)
+        return cls(study, settings, stored, file)
 
     @property
     def needs(self) -> Needs:
-        columns = self.predictor.columns
-        base = underlying(self.predictor)
-        if not isinstance(base, FormulaPredictor):
-            return Needs(columns=columns)
-        levels = base.design.levels
-        return Needs(columns=columns, factors=list(levels), levels=levels, imputes=base.imputer is not None)
+        return self.stored.needs
 
     def check(self, outcome: Modelled, event: str | None, other_values: set[str]) -> None:
-        was = self.stored_for
+        was = self.stored.outcome
         subject = f'Model "{self.settings.name}" was stored for'
         if (was.link, was.horizon) != (outcome.link.name, self.study.outcome.horizon):
             when = f" at the horizon {was.horizon:g}" if was.horizon else ""
             raise InputError(
                 f"{subject} a {was.type} outcome{when}: validate it on the same kind of outcome and horizon."
             )
-        if was.event is not None and canonical(was.event) in other_values - {canonical(event)}:
+        events = was.events or filter(None, [was.event])
+        if set(map(canonical, events)) & (other_values - {canonical(event)}):
             raise InputError(
                 f'{subject} the event "{was.event}", but here the event is "{event}": correct {setting("event")}, '
                 "or code the outcome as it was coded then."
             )
 
     def build(self, outcome: Modelled, samples: Samples) -> Model:
-        return Model(self.summary("stored", self.file.name, self.predictor), self.predictor)
+        predictor = self.stored.predictor
+        return Model(self.summary("stored", self.file.name, predictor), predictor)
 
     def files(self) -> Sequence[Input]:
         return [self.file]

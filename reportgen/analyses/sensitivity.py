@@ -1,0 +1,33 @@
+"""Sensitivity analyses: the whole study again, with further exclusions or another handling of missing values."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from reportgen.errors import InputError
+from reportgen.results.cohort import SensitivityEstimate
+from reportgen.results.tables import Results
+from reportgen.study.schema import SensitivityAnalysis, Study
+
+
+def varied(study: Study, analysis: SensitivityAnalysis) -> Study:
+    """The criteria judge the main analysis alone."""
+    changes = {"exclude": study.data.exclude | analysis.exclude, "missing": analysis.missing or study.data.missing}
+    data = study.data.model_copy(update=changes)
+    return study.model_copy(update={"data": data, "criterion": [], "sensitivity_analysis": []})
+
+
+@contextmanager
+def refusing_by_name(analysis: SensitivityAnalysis) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(
+            f'The sensitivity analysis "{analysis.name}" cannot be run; change it or take it out. {error}'
+        ) from None
+
+
+def estimates(analysis: SensitivityAnalysis, results: Results) -> Iterator[SensitivityEstimate]:
+    """From the results of that analysis."""
+    for row in results.measures:
+        sample = results.sample(row.sample)
+        yield SensitivityEstimate(**vars(row), analysis=analysis.name, used=sample.used, events=sample.events)

@@ -1,0 +1,93 @@
+"""Derived columns: what each is made from, and computing them in order."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import pandas as pd
+
+from reportgen.formula.expressions import Evaluated, KnownLevels, evaluate_leniently
+from reportgen.formula.syntax import Expression, parse_expression
+
+_Kept = TypeVar("_Kept")
+
+
+@dataclass(frozen=True)
+class Derivations:
+    """In order. A name in an expression is an earlier derived column if there is one, and else the file's."""
+
+    steps: Mapping[str, Expression]
+
+    @classmethod
+    def parse(cls, texts: Mapping[str, str]) -> "Derivations":
+        return cls({name: parse_expression(text) for name, text in texts.items()})
+
+    def _traced(self, names: Iterable[str]) -> tuple[list[str], list[str]]:
+        wanted = dict.fromkeys(names)
+        steps = []
+        for name in reversed(list(self.steps)):
+            if name in wanted:
+                del wanted[name]
+                wanted |= dict.fromkeys(self.steps[name].columns)
+                steps.append(name)
+        return steps[::-1], list(wanted)
+
+    def needed_for(self, names: Iterable[str]) -> "Derivations":
+        steps, _ = self._traced(names)
+        return Derivations({name: self.steps[name] for name in steps})
+
+    def sources(self, names: Iterable[str]) -> list[str]:
+        """The file's columns that these are, or are made from."""
+        _, sources = self._traced(names)
+        return sources
+
+    def renamed(self, names: Iterable[str]) -> list[str]:
+        """The file's columns that these are, under their own names or others. The rest are left out."""
+        copies = {name for name, each in self.steps.items() if each.root.bare.kind == "column"}
+        return [self.sources([name])[0] for name in names if copies.issuperset(self.needed_for([name]).steps)]
+
+    def possible(self, has: Collection[str]) -> "Derivations":
+        """Those whose sources are all among these columns."""
+        return self.needed_for(name for name in self.steps if all(each in has for each in self.sources([name])))
+
+
+@dataclass
+class Workbench:
+    """The columns of some rows of a file, to which derived ones are added."""
+
+    columns: dict[str, pd.Series]
+    codes: dict[str, Mapping[str, float]]
+    where: str
+    known: KnownLevels
+    words: dict[str, pd.Series] = field(default_factory=dict)  # taken where an expression compares them with text
+
+    def evaluate(self, expression: Expression) -> Evaluated:
+        worded = {name: self.words[name] for name in expression.factor_columns if name in self.words}
+        frame = pd.DataFrame({name: self.columns[name] for name in expression.columns} | worded, copy=False)
+        return evaluate_leniently(expression, frame, self.where, self.codes, self.known)
+
+    def derive(self, name: str, expression: Expression) -> Evaluated:
+        evaluated = self.evaluate(expression)
+        root = expression.root.bare
+        copied = root.name if root.kind == "column" else None
+        self.columns[name] = evaluated.values
+        _carry(self.codes, copied, name)
+        _carry(self.words, copied, name)
+        return evaluated
+
+    def levels(self, names: Iterable[str]) -> dict[str, Sequence[str]]:
+        """Of those of these columns that have any."""
+        found = {name: self.words.get(name, self.columns.get(name)) for name in names}
+        return {
+            name: each.cat.categories.tolist()
+            for name, each in found.items()
+            if each is not None and isinstance(each.dtype, pd.CategoricalDtype)
+        }
+
+
+def _carry(by_column: dict[str, _Kept], copied: str | None, name: str) -> None:
+    """A copy of a column has its labels, and anything else has none."""
+    if copied is not None and copied in by_column:
+        by_column[name] = by_column[copied]
+    else:
+        by_column.pop(name, None)
