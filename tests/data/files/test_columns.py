@@ -150,8 +150,8 @@ def test_an_open_decimal_mark_is_refused(csv, text, value):
 
 UNITS = "leave only the numbers, or use factor(x) if the values are categories."
 DATES = (
-    "holds dates or times in row 1; turn them into numbers, such as days since entry, or use factor(x) if they are "
-    "categories."
+    "holds dates or times in row 1; turn them into numbers with `derive`, such as the days between two dates, or use "
+    "factor(x) if they are categories."
 )
 
 
