@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from reportgen.analyses.analysis import Analysis
 from reportgen.formula.design import Design
 from reportgen.formula.factors import Factor
 from reportgen.formula.variables import Condition
+from reportgen.kernels.arrays import Array
 from reportgen.models.formula_model import FormulaLearner, FormulaPredictor
 from reportgen.models.tree import Tree, TreeRule
 from reportgen.results.effects import ModelColumn, TreeNode
@@ -20,10 +23,10 @@ def model_structure(analysis: Analysis, results: Results) -> Iterator[ModelColum
         if isinstance(model.learner.trainer, Tree) and isinstance(model.predictor.rule, TreeRule):
             yield from model.learner.trainer.nodes(model.name, model.predictor.rule)
         elif model.summary.has_equation:
-            yield from _model_columns(model.name, model.predictor.design)
+            yield from _model_columns(model.name, model.predictor.design, model.learner.matrix[0])
 
 
-def _model_columns(model: str, design: Design) -> Iterator[ModelColumn]:
+def _model_columns(model: str, design: Design, matrix: Array) -> Iterator[ModelColumn]:
     read = [design.roles[term.columns[0]].columns for term in design.terms]
     uses = Counter(column for columns in read for column in columns)
     for term, columns in zip(design.terms, read, strict=True):
@@ -33,6 +36,7 @@ def _model_columns(model: str, design: Design) -> Iterator[ModelColumn]:
             yield ModelColumn(
                 model=model,
                 term=design.names[place],
+                size=np.linalg.norm(matrix[place]) / np.sqrt(matrix.shape[1]),
                 has_level=any(isinstance(each, Factor) for each in variables),
                 has_condition=any(isinstance(each, Condition) for each in variables),
                 is_product=len(variables) > 1,

@@ -45,6 +45,7 @@ class ModelColumn(Row):
 
     model: str
     term: str
+    size: float | None  # its root mean square in the development data
     has_level: bool  # it holds the indicator of a factor's level
     has_condition: bool  # it holds something that is true or false
     is_product: bool

@@ -23,9 +23,12 @@ _GAP = 4.0
 _ROW_WIDTH = style.FULL_WIDTH - _LEFT + _GAP - 2  # for panels, each with its gap
 _NARROWEST = 31.0
 _MOST_STRETCH = 2.2
-_TALLEST = 200.0
+_TALLEST = 205.0
+_AXES_HEIGHTS = {1: 42.0, 2: 29.0, 3: 26.0}  # by the number of rows
+_LOWEST_AXES = 13.0
 _LINE = 3.2  # of text
 _TITLE_SIZE = 8.0
+_BOLD = 1.04  # how much wider a title is than plain text
 _TICK_SIZE = 7.0
 _WIDEST_LEVEL = 20.0
 _WIDEST_KEY_ENTRY = 26.0
@@ -74,6 +77,14 @@ class _Panel:
         widest = max(style.text_width(curve.label, style.KEY_SIZE) for curve in self.curves) if self.key_title else 0
         return min(widest, _WIDEST_KEY_ENTRY) + 8
 
+    @cached_property
+    def below(self) -> float:
+        """The room for its levels or numbers."""
+        if self.is_turned:
+            return 4 + min(max(style.text_width(level, _TICK_SIZE) for level in self.levels), _TURNED_HEIGHT)
+        may_wrap = any(" " in level or "-" in level or len(level) > 12 for level in self.levels)
+        return 8.5 if may_wrap else 6.0
+
     def key_columns(self, width: float) -> int:
         return min(len(self.curves), max(1, int(width // self.key_entry_width)))
 
@@ -96,7 +107,7 @@ class _Row:
         stretch = min(stretch, room / sum(each.width for each in panels))
         widths = [each.width * stretch - _GAP for each in panels]
         titles = [
-            wrapped(each.title, width, _TITLE_SIZE * 1.04, among=among)
+            wrapped(each.title, width, _BOLD * _TITLE_SIZE, most_lines=3, among=among)
             for each, width in zip(panels, widths, strict=True)
         ]
         return cls(panels, widths, titles)
@@ -111,9 +122,7 @@ class _Row:
 
     @property
     def below(self) -> float:
-        if any(each.is_turned for each in self.panels):
-            return _TURNED_HEIGHT + 4
-        return 8.5 if any(" " in level or "-" in level for each in self.panels for level in each.levels) else 6.0
+        return max(each.below for each in self.panels)
 
 
 def _panels(view: View) -> list[_Panel]:
@@ -125,7 +134,7 @@ def _panels(view: View) -> list[_Panel]:
     for column, by_level in grouped.items():
         curves = [_curve(view, points) for points in by_level.values()]
         points = next(iter(by_level.values()))
-        key_title = view.prose.column(points[0].by) if points[0].by else ""
+        key_title = view.prose.plain("figures.effects.by", column=points[0].by) if points[0].by else ""
         panels.append(
             _Panel(view.prose.column(column), known[column], [each.value for each in points], curves, key_title)
         )
@@ -141,11 +150,13 @@ def _curve(view: View, points: Sequence[EffectPoint]) -> _Curve:
 
 
 def _packed(panels: Sequence[_Panel], room: float) -> list[list[_Panel]]:
-    rows: list[list[_Panel]] = [[]]
+    rows: list[list[_Panel]] = []
     for panel in panels:
-        if rows[-1] and sum(each.width for each in rows[-1]) + panel.width > room:
-            rows.append([])
-        rows[-1].append(panel)
+        with_room = (row for row in rows if sum(each.width for each in row) + panel.width <= room)
+        if row := next(with_room, None):
+            row.append(panel)
+        else:
+            rows.append([panel])
     return rows
 
 
@@ -159,18 +170,18 @@ def _rows(panels: Sequence[_Panel]) -> list[_Row]:
     return [_Row.of(row, _ROW_WIDTH, _MOST_STRETCH, titles) for row in packed]
 
 
+def _text_height(rows: Sequence[_Row]) -> float:
+    return sum(row.above + row.below for row in rows)
+
+
 def _axes_height(rows: Sequence[_Row]) -> float:
-    return {1: 42.0, 2: 29.0, 3: 26.0}.get(len(rows), 19.0)
-
-
-def _height(rows: Sequence[_Row]) -> float:
-    return sum(row.above + _axes_height(rows) + row.below for row in rows)
+    return min(_AXES_HEIGHTS.get(len(rows), 21.0), (_TALLEST - _text_height(rows)) / len(rows))
 
 
 def _layout(view: View) -> list[_Row]:
     """Where a page cannot hold every panel, the flattest are left out."""
     panels = _panels(view)
-    while _height(rows := _rows(panels)) > _TALLEST:
+    while _axes_height(rows := _rows(panels)) < _LOWEST_AXES:
         flattest = min(panels, key=lambda each: each.span)
         panels = [each for each in panels if each is not flattest]
     return rows
@@ -184,11 +195,13 @@ def panel_count(view: View) -> int:
 def effects(view: View) -> Figure:
     rows = _layout(view)
     panels = [panel for row in rows for panel in row.panels]
-    height = _height(rows)
+    height = _text_height(rows) + len(rows) * _axes_height(rows)
     width = max(_LEFT + sum(row.widths) + _GAP * len(row.widths) - _GAP + 2 for row in rows)
     figure = style.new_figure(width, height)
     limits = _limits(view, panels)
     ticks, labels = _ticks(view, limits, is_short=len(rows) > 1)
+    # Beside coloured levels, the other panels take a colour that no level has.
+    colour = style.INK if any(panel.key_title for panel in panels) else view.sample_colour(view.samples[0])
     top = 0.0
     for row in rows:
         top += row.above
@@ -199,7 +212,7 @@ def effects(view: View) -> Figure:
             axes.set_ylim(limits)
             _shared_axis(axes, view, ticks, labels if left == _LEFT else None)
             axes.set_title("\n".join(title), size=_TITLE_SIZE, pad=3 + row.key_height / style.MM_PER_INCH * 72)
-            _draw_panel(axes, view, panel, own_width)
+            _draw_panel(axes, panel, own_width, colour)
             left += own_width + _GAP
         top += _axes_height(rows) + row.below
     middle = (height - rows[0].above + rows[-1].below) / 2 / height
@@ -248,8 +261,8 @@ def _shared_axis(axes: Axes, view: View, ticks: Sequence[float], labels: Sequenc
         axes.set_yticks(ticks, labels)
 
 
-def _draw_panel(axes: Axes, view: View, panel: _Panel, width: float) -> None:
-    plain = Pen(view.sample_colour(view.samples[0]), "solid", "o")
+def _draw_panel(axes: Axes, panel: _Panel, width: float, colour: str) -> None:
+    plain = Pen(colour, "solid", "o")
     pens = [style.pen(place) for place in range(len(panel.curves))] if panel.key_title else [plain]
     if panel.levels:
         _draw_levels(axes, panel, pens, width)
@@ -264,7 +277,7 @@ def _draw_curves(axes: Axes, panel: _Panel, pens: Sequence[Pen], width: float) -
     for curve, pen in zip(panel.curves, pens, strict=True):
         estimate, lower, upper = curve.heights
         is_stepped = np.mean(np.diff(estimate) == 0) > 0.7
-        opacity = 0.18 if len(pens) < 3 else 0.1
+        opacity = 0.15 if len(pens) < 3 else 0.1
         axes.fill_between(x, lower, upper, step="mid" if is_stepped else None, color=pen.colour, alpha=opacity, lw=0)
         joining = "steps-mid" if is_stepped else "default"
         axes.plot(x, estimate, color=pen.colour, linestyle=pen.line_style, drawstyle=joining)

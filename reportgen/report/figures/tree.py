@@ -1,6 +1,7 @@
 """A decision tree, from its root down to a row of leaves. A large one is cut, and its cut branches are marked."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -71,6 +72,10 @@ class _Drawing:
     lines: list[Segment]
     ends: int = 0  # leaves and cut branches drawn so far
 
+    @cached_property
+    def _names(self) -> list[str]:
+        return [self.view.prose.term(node.term) for node in self.tree.nodes if node.term]
+
     def node(self, node: TreeNode, y: float) -> tuple[float, float]:
         """Draws it with all below it, and returns the point at which its branch meets it."""
         if node.node not in self.splits:
@@ -85,7 +90,7 @@ class _Drawing:
         left, right = (x for x, _ in below)
         middle = (left + right) / 2
         self.lines.append([(left, y), (right, y)])
-        name = wrapped(self.view.prose.term(branches[0].condition.term), 1.8 * self.slot, _NAME_SIZE)
+        name = wrapped(self.view.prose.term(str(node.term)), 1.8 * self.slot, _NAME_SIZE, among=self._names)
         self._text(middle, y - 0.7, name, va="bottom", size=_NAME_SIZE, weight=600, bbox=_PAPER)
         return middle, y
 
@@ -102,8 +107,8 @@ class _Drawing:
         else:
             box.set(facecolor="none", linestyle=style.DASHED, height=_CUT_HEIGHT)
             lowest, highest = (self.tree.prediction(each) for each in (min(predictions), max(predictions)))
-            said = self.view.text("trees.cut", leaves=len(predictions), lowest=lowest, highest=highest)
-            lines = [*wrapped(said, self.slot - 3, _BRANCH_SIZE, most_lines=3), rows]
+            span = wrapped(self.view.prose.span(lowest, highest), self.slot - 2.5, _BRANCH_SIZE)
+            lines = [self.view.text("trees.cut", leaves=len(predictions)), *span, rows]
             self._text(x, self.floor + _CUT_HEIGHT / 2, lines, va="center", size=_BRANCH_SIZE)
         self.axes.add_artist(box)
         return x, self.floor

@@ -9,6 +9,7 @@ from reportgen.prose.text import Text
 from reportgen.report import effects
 from reportgen.report.document import Block, Equation, Paragraph
 from reportgen.report.sections.sentences import paragraph
+from reportgen.results.effects import Effect
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.tables import Results
 
@@ -16,6 +17,7 @@ from reportgen.results.tables import Results
 _LOWEST_SURVIVAL = 0.01
 _HIGHEST_SURVIVAL = 0.999
 _EXAMPLE_FIGURES = 12
+_MOST_FIGURES = 16  # of a float
 
 
 def competing_models(results: Results, model: ModelSummary) -> dict[str, str]:
@@ -66,13 +68,16 @@ def _offsets(model: ModelSummary) -> list[str]:
 
 
 def _figures(results: Results, model: ModelSummary) -> int:
-    """More where large terms cancel, as when a predictor lies far from 0."""
-    intercepts = [row.estimate for row in results.rows(Coefficient, model=model.name, term=effects.INTERCEPT)]
-    constant = abs(sum(intercepts) or model.log_baseline_hazard or 0)
+    """More where large terms cancel, as when a predictor lies far from 0 or knots lie close together."""
+    sizes = {each.term: each.size or 0 for each in effects.model_columns(results, model)} | {effects.INTERCEPT: 1}
+    terms = [row.estimate * sizes.get(row.term, 0) for row in results.rows(Coefficient, model=model.name)]
+    largest = max(map(abs, [*terms, model.log_baseline_hazard or 0]))
     total = model.example_linear_predictor
     if total and math.isclose(total, model.example_prediction or 0):
-        constant /= max(abs(total), 1)  # the sum is the prediction, so only its relative error matters
-    return EQUATION_FIGURES + int(math.log10(max(constant, 1)))
+        # The sum is the prediction, so its error counts against how far a predictor moves it.
+        moves = [abs(row.estimate) for row in results.rows(Effect, model=model.parent or model.name)]
+        largest /= max(moves, default=0) or abs(total)
+    return min(EQUATION_FIGURES + int(math.log10(max(largest, 1))), _MOST_FIGURES)
 
 
 def _sum(results: Results, name: str, figures: int) -> str:
@@ -118,13 +123,23 @@ def _reading(prose: Prose, model: ModelSummary) -> Iterator[Text]:
 def worked_example(prose: Prose, model: ModelSummary) -> Iterator[Text]:
     if not model.example or model.example_prediction is None:
         return
-    values = "; ".join(f"{prose.column(name)}\xa0=\xa0{_as_typed(value)}" for name, value in model.example.items())
+    values = "; ".join(
+        f"{_named(prose, model, name)}\xa0=\xa0{_as_typed(value)}" for name, value in model.example.items()
+    )
     yield prose.say(
         "equation.example",
         prediction=model.example_prediction,
         linear_predictor=model.example_linear_predictor,
         values=values,
     )
+
+
+def _named(prose: Prose, model: ModelSummary, column: str) -> str:
+    """Its label, and its name in the equation where the label does not show it."""
+    label = prose.column(column)
+    if not model.has_equation or label.casefold().startswith(column.replace("_", " ").casefold()) or label == column:
+        return label
+    return prose.plain("equation.labelled", label=label, column=column)
 
 
 def _as_typed(value: str | float) -> str:
