@@ -97,7 +97,8 @@ def _effects(
         difference = high - low
         if np.isfinite(difference).all():
             interval = cause.interval(difference)
-            yield Effect(model=cause.name, **vars(comparison), estimate=cause.total(difference), **interval._asdict())
+            estimate = float(cause.total(difference))
+            yield Effect(model=cause.name, **vars(comparison), estimate=estimate, **interval._asdict())
         elif comparison.column in per and np.isfinite(low).all():
             raise InputError(
                 f'The terms of "{comparison.column}" are undefined at {comparison.high:g}, one step above its median: '

@@ -80,9 +80,9 @@ def test_a_step_starts_from_the_median():
 
 
 def test_a_step_is_refused_for_a_factor_and_where_the_terms_are_undefined():
-    with pytest.raises(InputError, match='"sex" is a factor.*take it out of `per`'):
+    with pytest.raises(InputError, match=r'"sex" is a factor.*take it out of `per`'):
         fit("binary", per={"sex": 1})
-    with pytest.raises(InputError, match='"age" are undefined at.*a smaller step'):
+    with pytest.raises(InputError, match=r'"age" are undefined at.*a smaller step'):
         fit("binary", "log(120 - age)", per={"age": 100})
     assert effect(fit("binary", "log(120 - age)", per={"age": 10}), "age").estimate > 0
 
@@ -109,7 +109,8 @@ def test_an_offset_counts_in_an_effect_but_has_none_of_its_own():
     shifted = fit("binary", "age + offset(noise + age / 10)")
     assert [row.column for row in plain.results.effects] == ["age"]
     assert_fields(effect(shifted, "age"), {name: getattr(effect(plain, "age"), name) for name in ("estimate", "upper")})
-    assert [each.upper for each in shifted.results.effect_curves] == close([each.upper for each in plain.results.effect_curves])
+    first, second = ([point.upper for point in each.results.effect_curves] for each in (plain, shifted))
+    assert second == close(first)
 
 
 @pytest.mark.parametrize("settings", [{"select": "backward"}, {"method": "lasso"}, {"missing": "impute"}])

@@ -282,8 +282,9 @@ def _draw_curves(axes: Axes, panel: _Panel, pens: Sequence[Pen], width: float) -
         joining = "steps-mid" if is_stepped else "default"
         axes.plot(x, estimate, color=pen.colour, linestyle=pen.line_style, drawstyle=joining)
     first, lower_quartile, _, upper_quartile, last = panel.distribution.centiles
-    along_the_axis = {"transform": axes.get_xaxis_transform(), "clip_on": False, "solid_capstyle": "butt"}
-    axes.add_line(Line2D([lower_quartile, upper_quartile], [0, 0], color=style.INK, lw=2.2, **along_the_axis))
+    middle_half = Line2D([lower_quartile, upper_quartile], [0, 0], color=style.INK, lw=2.2, solid_capstyle="butt")
+    middle_half.set(transform=axes.get_xaxis_transform(), clip_on=False)
+    axes.add_line(middle_half)
     if first < last:
         axes.set_xlim(first, last)
     longest = max(len(wording.value_text(each, panel.distribution)) for each in (first, last))
@@ -318,7 +319,10 @@ def _key(axes: Axes, panel: _Panel, pens: Sequence[Pen], width: float) -> None:
         handle = Line2D(
             [], [], color=pen.colour, label=style.shortened(label, _WIDEST_KEY_ENTRY, style.KEY_SIZE, among)
         )
-        handle.set(**{"linestyle": "none", "marker": pen.marker} if panel.levels else {"linestyle": pen.line_style})
+        if panel.levels:
+            handle.set(linestyle="none", marker=pen.marker)
+        else:
+            handle.set(linestyle=pen.line_style)
         handles.append(handle)
     axes.legend(
         handles=handles,

@@ -72,9 +72,8 @@ def round_ratios(low: float, high: float, most: int) -> list[float]:
     choices = [[step * 10.0**power for power in range(-14, 15) for step in steps] for steps in _TICK_STEPS]
     choices += [[10.0 ** (power * stride) for power in range(-14, 15)] for stride in (2, 4, 8)]
     if high - low < _NARROW_SPAN:
-        choices.insert(
-            0, MaxNLocator(most - 1, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high)).tolist()
-        )
+        evenly = MaxNLocator(most - 1, steps=[1, 2, 5, 10]).tick_values(math.exp(low), math.exp(high))
+        choices.insert(0, list(evenly))
     inside = ([each for each in ratios if each > 0 and low <= math.log(each) <= high] for ratios in choices)
     return next(ratios for ratios in inside if len(ratios) <= most)
 

@@ -47,7 +47,7 @@ def _model_blocks(prose: Prose, model: ModelSummary, place: int) -> Iterator[Blo
         yield from equations.equation_blocks(prose, model)
     elif model.rules:
         yield from tree_blocks(prose, model, place)
-    is_in_full = place == 1 or complete_case_twins(prose.results, model)
+    is_in_full = place == 1 or bool(complete_case_twins(prose.results, model))
     if is_in_full and prose.results.rows(Coefficient, model=model.name):
         yield coefficient_table(prose, model, f"coefficients-{place}")
 
