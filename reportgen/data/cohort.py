@@ -144,8 +144,9 @@ class _Preparer:
         for name, expression in self._steps.items():
             self._learn(self._bench.levels(expression.factor_columns))
             evaluated = self._bench.derive(name, expression)
-            if isinstance(evaluated.values.dtype, pd.CategoricalDtype) and evaluated.values.cat.ordered:
-                self._orders[name] = evaluated.values.cat.categories.tolist()
+            if expression.root.bare.calls("cut", "quarter", "month") and evaluated.values.dtype != float:
+                in_file = self._selection.levels if self._selection else {}
+                self._orders[name] = in_file.get(name, evaluated.values.cat.categories.tolist())
             try:
                 evaluated.refuse_undefined()
             except InputError as refusal:
@@ -182,7 +183,7 @@ class _Preparer:
             column = _as_text(column)
         if column.dtype == float:
             return column
-        return column.cat.as_unordered() if len(column.cat.categories) else pd.Series(np.nan, column.index)
+        return column if len(column.cat.categories) else pd.Series(np.nan, column.index)
 
     def _notes(self, columns: Mapping[str, pd.Series]) -> Iterator[Note]:
         if self._selection:

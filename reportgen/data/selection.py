@@ -67,10 +67,12 @@ class Selector:
     known: KnownLevels
 
     def select(self, sample: str, conditions: Conditions) -> Selection:
-        compared = [name for each in self.derivations.steps.values() for name in each.factor_columns]
+        steps = self.derivations.steps
+        compared = [name for each in steps.values() for name in each.factor_columns]
+        banded = [name for name, each in steps.items() if each.root.bare.calls("cut")]
         bench = self._bench(self.screened)
         words = {name: bench.words.get(name, bench.columns[name]) for name in compared if name in bench.columns}
-        answers = self._answers(bench, conditions.expressions, compared)
+        answers = self._answers(bench, conditions.expressions, [*compared, *banded])
         everyone = np.ones(len(self.file.raw.rows))
         where = answers.pop(0) if conditions.where else _Answer(everyone, everyone == 0, (), ())
 
@@ -92,11 +94,8 @@ class Selector:
             notes.append(Note("where_missing", {"file": bench.where, "count": int(undecided.sum())}))
         text = {name: each[left] for name, each in words.items() if isinstance(each.dtype, pd.CategoricalDtype)}
         codes = {name: self.screened[name].codes for name in text if self.screened[name].codes}
-        return Selection(left, excluded, text, codes, bench.levels([*compared, *self._compared(conditions)]), notes)
-
-    @staticmethod
-    def _compared(conditions: Conditions) -> list[str]:
-        return [name for each in conditions.expressions for name in each.factor_columns]
+        compared += [name for each in conditions.expressions for name in each.factor_columns]
+        return Selection(left, excluded, text, codes, bench.levels([*compared, *banded]), notes)
 
     def _bench(self, screened: Mapping[str, Screened]) -> Workbench:
         index = pd.Index(self.file.raw.rows)

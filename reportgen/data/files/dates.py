@@ -31,7 +31,7 @@ _DAYS = (
 )
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?))?"
-_CELL = rf"^(?:{_WEEKDAY})?(?P<day>{'|'.join(_DAYS)})(?:[t :,]+(?P<clock>{_CLOCK}))?$"
+DATE_CELL = rf"^(?:{_WEEKDAY})?(?P<day>{'|'.join(_DAYS)})(?:[t :,]+(?P<clock>{_CLOCK}))?$"
 _PART = re.compile(rf"\d+|{_MONTHS}")
 _PLAIN_FORMATS = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d")
 _ORDER_FORMATS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
@@ -151,11 +151,11 @@ def _has_short_year(parts: list[str]) -> bool:
 
 def _cells(texts: pa.ChunkedArray, missing: MissingCodes, latest_year: int) -> _Cells | None:
     """None unless most of the distinct cells are written like dates."""
-    if not pc.any(pc.match_substring_regex(texts, r"^\D*\d+[^\d.,]|^\s*\d+\.\s*\d+\.|\d\. ?[A-Za-z]")).as_py():
+    if not pc.any(pc.match_substring_regex(texts, "|".join(_DAYS), ignore_case=True)).as_py():
         return None
     spellings, places = encoded(texts)
     trimmed = pc.utf8_lower(pc.utf8_trim(spellings, PADDING))
-    parts = pc.extract_regex(trimmed, _CELL)
+    parts = pc.extract_regex(trimmed, DATE_CELL)
     written = parts.is_valid().to_numpy(zero_copy_only=False)
     if not written.any():
         return None

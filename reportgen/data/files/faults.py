@@ -97,7 +97,7 @@ def refuse_mixed_percent(numbers: np.ndarray, percent: np.ndarray | None, place:
 def are_stray(words: WordCells, numbers: np.ndarray) -> bool:
     """Whether the column is one of numbers in spite of its words."""
     values = numbers[~np.isnan(numbers)]
-    return len(values) >= np.sum(words.codes >= 0) or len(np.unique(values)) > len(words.spellings)
+    return len(values) >= int(np.sum(words.codes >= 0)) or len(np.unique(values)) > len(words.spellings)
 
 
 def refuse_stray_words(words: WordCells, numbers: np.ndarray, place: Place) -> None:

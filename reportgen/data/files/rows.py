@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from reportgen.data.files.dates import DATE_CELL
 from reportgen.data.files.faults import ERROR_CELL
 from reportgen.data.files.missing import MISSING_WORDS
 from reportgen.data.files.raw import Cells, cell_text
@@ -112,7 +113,7 @@ def _kind_after_words(filled: Mapping[int, str], width: int, profile: Profile) -
     first = next(iter(filled.values()))
     values = sum(1 for key in filled.values() if _VALUE.fullmatch(key))
     is_full = len(filled) == width
-    if values > 1 or (is_full and (values or " " not in first)):
+    if values > 1 or (is_full and (values or " " not in first or re.match(DATE_CELL, first))):
         return _RowKind.DATA
     if _REMARK.fullmatch(first):
         return _RowKind.NOTE
