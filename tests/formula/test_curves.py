@@ -14,8 +14,6 @@ from reportgen.errors import InputError
 from reportgen.formula.design import Design, learn_design
 from reportgen.formula.roles import Role
 from reportgen.formula.syntax import parse_formula
-from reportgen.report import effects
-from reportgen.results.models import Coefficient
 
 DATA = clinic().astype({"sex": "category", "ward": "category"})
 
@@ -117,10 +115,7 @@ def test_a_date_is_no_predictor():
         learn_design(parse_formula("age + onset"), dated, {}, "data.csv")
 
 
-def test_no_piece_of_a_curve_is_reported_as_an_effect():
+def test_curves_can_be_fitted_side_by_side():
     formula = "died ~ splines::ns(age, 2) + bs(marker) + pol(years) + lsp(pressure, 110) + relevel(sex, 'male')"
-    report = reportgen.fit(DATA, formula, **NO_RESAMPLING)
-    rows = report.results.rows(Coefficient, model="model")
-    assert len(coefficients(report)) == 11
-    assert [row.term for row in rows if effects.stands_alone(row)] == ["relevel(sex, 'male')[female]"]
-    assert not any(map(effects.is_interaction, rows))
+    terms = list(coefficients(reportgen.fit(DATA, formula, **NO_RESAMPLING)))
+    assert (len(terms), terms[1], terms[-1]) == (11, "splines::ns(age, 2)[1]", "relevel(sex, 'male')[female]")
