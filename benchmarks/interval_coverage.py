@@ -1,9 +1,9 @@
 """Simulate how often the 95% intervals hold the truth, and how often the calibration tests reject a right model.
 
-    python benchmarks/interval_coverage.py [--runs 200] [--jobs 2] [--keep FOLDER] [--rscript PATH] [--write]
+    python benchmarks/interval_coverage.py [--runs 200] [--jobs 2] [--keep FOLDER] [--rscript PATH] [--size] [--write]
 
 `--keep` stores each design's studies, so that a later call simulates only those that are missing. `--rscript` adds the
-comparison with rms. `--write` puts the tables in docs/intervals.md.
+comparison with rms. `--size` simulates the tests instead. `--write` puts the tables in docs/intervals.md.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from cohorts import cohort
-from coverage_designs import DESIGNS, RESAMPLES
+from coverage_designs import DESIGNS, RESAMPLES, ROWS_PER_EVENT
 from coverage_study import one_study
 from joblib import Parallel, delayed
 from tables import markdown, write_between_marks
@@ -36,6 +36,7 @@ COLUMNS = {
     "overall": ["scaled_brier", "r2"],
 }
 BESIDE_RMS = ("logistic, 2.5", "logistic, 10")
+SIZE_SAMPLES = 2000
 LEAST = 90  # per cent
 
 
@@ -111,23 +112,21 @@ def rms_rows(design, rows, options):
 def rejects(events, run):
     """Whether each test rejects predictions that are the true risks."""
     random = np.random.default_rng([run, events])
-    risk = cohort(round(3.3 * events), seed=[run + 1, 0])["risk"]
+    risk = cohort(round(events * ROWS_PER_EVENT["logistic"]), seed=[run + 1, 0])["risk"]
     frame = pd.DataFrame({"risk": risk, "event": random.random(len(risk)) < risk})
-    report = reportgen.score(frame, outcome="event", prediction="risk")
-    tests = report.tests.set_index("name")["p_value"]
-    found = tests[["calibration", "intercept", "slope", "spiegelhalter", "hosmer_lemeshow"]] < 0.05
-    return {**found, "ICI interval excludes 0": report.results.measure("model", "validation", "ici").lower > 0}
+    tests = reportgen.score(frame, outcome="event", prediction="risk").tests.set_index("name")["p_value"]
+    return tests[["calibration", "intercept", "slope", "spiegelhalter", "hosmer_lemeshow"]] < 0.05
 
 
-def size_table(samples, options):
+def size_table(options):
     rates = {}
-    for events in (40, 400):
-        found = Parallel(options.jobs)(delayed(rejects)(events, run) for run in range(samples))
-        rates[f"about {events} events"] = pd.DataFrame(found).mean()
-    return pd.DataFrame(rates).T.map(lambda share: f"{100 * share:.1f}").rename_axis("sample")
+    for events in (40, 80, 400):
+        found = Parallel(options.jobs)(delayed(rejects)(events, run) for run in range(SIZE_SAMPLES))
+        rates[f"{events} events"] = pd.DataFrame(found).mean()
+    return pd.DataFrame(rates).map(lambda share: f"{100 * share:.1f}").rename_axis("test")
 
 
-def tables(options):
+def coverage_tables(options):
     studies = {design.name: simulate(design, options) for design in DESIGNS}
     yield "Coverage in per cent. A true 95 has a standard error of 2.2 in 100 runs, and of 1.1 in 400."
     yield markdown(pd.DataFrame([coverage_row(design, studies[design.name]) for design in DESIGNS]))
@@ -136,10 +135,11 @@ def tables(options):
         yield "### Beside rms"
         yield "Coverage of the bootstrap intervals in the same studies, with their median width."
         yield markdown(pd.DataFrame([row for each in compared for row in rms_rows(each, studies[each.name], options)]))
-    samples = 5 * options.runs
-    yield "### Size of the tests"
-    yield f"Per cent rejected at the 5% level when the risks are true, from {samples:,} samples a row."
-    yield markdown(size_table(samples, options))
+
+
+def size_tables(options):
+    yield f"Per cent rejected at the 5% level when the risks are true, from {SIZE_SAMPLES:,} samples a column."
+    yield markdown(size_table(options))
 
 
 def main():
@@ -148,15 +148,16 @@ def main():
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--rscript")
+    parser.add_argument("--size", action="store_true")
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         options.keep = options.keep or Path(scratch)
         options.keep.mkdir(exist_ok=True)
-        text = "\n\n".join(tables(options))
+        text = "\n\n".join(size_tables(options) if options.size else coverage_tables(options))
     print(text)
     if options.write:
-        write_between_marks("intervals.md", "coverage", text)
+        write_between_marks("intervals.md", "size" if options.size else "coverage", text)
 
 
 if __name__ == "__main__":
