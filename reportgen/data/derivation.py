@@ -1,15 +1,18 @@
 """Derived columns: what each is made from, and computing them in order."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 import pandas as pd
 
+from reportgen.errors import InputError, setting
 from reportgen.formula.expressions import Evaluated, KnownLevels, evaluate_leniently
 from reportgen.formula.syntax import Expression, parse_expression
 
 _Kept = TypeVar("_Kept")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,21 @@ class Workbench:
     words: dict[str, pd.Series] = field(default_factory=dict)  # taken where an expression compares them with text
 
     def evaluate(self, expression: Expression) -> Evaluated:
+        self._refuse_day_counts(expression)
         worded = {name: self.words[name] for name in expression.factor_columns if name in self.words}
         frame = pd.DataFrame({name: self.columns[name] for name in expression.columns} | worded, copy=False)
         return evaluate_leniently(expression, frame, self.where, self.codes, self.known)
+
+    def _refuse_day_counts(self, expression: Expression) -> None:
+        """Each program counts the days from another date."""
+        for name in _used_as_dates(expression):
+            column = self.columns[name]
+            if column.dtype == float and column.notna().any():
+                raise InputError(
+                    f'Column "{name}" of {self.where} is used as a date, but holds numbers: if they count days, give '
+                    f"the date of day 0 for each such column in {setting('date_origins')}. It is 1899-12-30 for Excel, "
+                    "1960-01-01 for SAS and Stata, and 1970-01-01 for R."
+                )
 
     def derive(self, name: str, expression: Expression) -> Evaluated:
         evaluated = self.evaluate(expression)
@@ -83,6 +98,14 @@ class Workbench:
             for name, each in found.items()
             if each is not None and isinstance(each.dtype, pd.CategoricalDtype)
         }
+
+
+def _used_as_dates(expression: Expression) -> Iterator[str]:
+    for node in expression.root.walk():
+        if node.calls("year", "quarter", "month") and node.children[0].bare.kind == "column":
+            yield node.children[0].bare.name
+        elif (compared := node.text_comparison) and _ISO_DATE.match(compared[1]):
+            yield compared[0]
 
 
 def _carry(by_column: dict[str, _Kept], copied: str | None, name: str) -> None:

@@ -24,8 +24,8 @@ def prepared_rows(
     """The model's columns, and beside them the columns `keep` as they are typed in the file, with the same index.
 
     `needs` is the stored model's. `source` says how to read the file (`sheet`, `encoding`, `decimal`, `derive`). Of
-    `settings`, `missing_codes`, `as_is`, `dates`, `latest_year` and `derive` count. Where a derivation is undefined or
-    a value is not among the levels, the column is missing and a `Lapse` says why.
+    `settings`, `missing_codes`, `as_is`, `derive` and those for dates count. Where a derivation is undefined or a
+    value is not among the levels, the column is missing and a `Lapse` says why.
     """
     source = source or Source()
     settings = settings or Data()
@@ -39,6 +39,7 @@ def prepared_rows(
         missing_codes=settings.missing_codes,
         dates=settings.dates,
         latest_year=settings.latest_year,
+        date_origins=settings.date_origins,
     )
     request = recipe.opening_request(wanted)
     file = OpenFile(data, "the DataFrame", source, replace(request, required=[*request.required, *keep]))

@@ -36,8 +36,8 @@ class StudyFiles:
         wanted = wanted_columns(study, needs, sample)
         file = self._file(needs, sample)
         prepared = file.prepared(sample, recipe, wanted, self._known)
-        for lapse in prepared.lapses:
-            raise lapse.refusal
+        if prepared.lapses:
+            raise prepared.lapses[0].refusal
         table = prepared.table
         if wanted.everything:
             table = replace(table, outside_dot={*table.outside_dot, *_outside_dot(study, recipe, table)})

@@ -26,6 +26,7 @@ class Request:
     expressed: Collection[str] = ()  # read by expressions, so they may hold dates
     dates: DateOrder | None = None
     latest_year: int | None = None
+    date_origins: Mapping[str, str] = field(default_factory=dict)
 
     def codes_of(self, column: str) -> list[Value]:
         """Those that mean missing there."""

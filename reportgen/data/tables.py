@@ -74,6 +74,7 @@ def wanted_columns(study: Study, needs: Sequence[Needs], sample: str) -> Request
         grouping=[name for name in grouping if name not in predictors],
         dates=data.dates,
         latest_year=data.latest_year,
+        date_origins=data.date_origins,
     )
 
 
@@ -109,6 +110,7 @@ def mentioned_columns(study: Study) -> dict[str, str]:
         "reference": data.reference,
         "missing_codes": data.missing_codes if isinstance(data.missing_codes, dict) else (),
         "as_is": data.as_is,
+        "date_origins": data.date_origins,
         "levels": data.levels,
         "describe": data.describe,
         "derive": data.derive,

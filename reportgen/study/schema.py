@@ -3,6 +3,7 @@
 A field that is added here is at once a key of the study file, a flag and a Python argument.
 """
 
+import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
@@ -29,6 +30,7 @@ DateOrder = Literal["day-first", "month-first"]
 Values = Annotated[list[Value], Field(min_length=1)]
 Expressions = dict[Name, Name]  # in order
 Levels = Values | Annotated[dict[Name, Value | Values], Field(min_length=1)]  # in order
+Day = Annotated[str, BeforeValidator(lambda day: datetime.date.fromisoformat(str(day)).isoformat())]
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,9 @@ class Data(Section):
     )
     latest_year: Annotated[StrictInt, Field(ge=1900, le=2199)] | None = Field(
         default=None, description="For years of two digits: the latest year that any date can be in."
+    )
+    date_origins: Annotated[dict[Name, Day], Flag("COLUMN=YYYY-MM-DD")] = Field(
+        default={}, description="For dates that are stored as counts of days: the date of day 0, by column."
     )
     derive: Annotated[Expressions, Flag("COLUMN=EXPRESSION")] = Field(
         default={}, description="Further columns, in order; each may use those before it."

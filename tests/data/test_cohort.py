@@ -217,6 +217,14 @@ def test_described_columns_cost_no_rows_and_keep_the_authors_order():
     assert results.sample("development").used == len(development)
 
 
+def test_dates_that_are_counts_of_days_need_their_origin():
+    serials = {name: (RAW[name] - pd.Timestamp("1899-12-30")).dt.days for name in ("born", "onset")}
+    settings = {"where": "onset < '2019-01-01'", "derive": {"x": "onset - born", "y": "year(onset)"}}
+    assert "date_origins" in refusal(RAW.assign(**serials), "died ~ x + y", **settings)
+    results = fit(RAW.assign(**serials), "died ~ x + y", date_origins=dict.fromkeys(serials, "1899-12-30"), **settings)
+    assert_same(results, fit(RAW, "died ~ x + y", **settings))
+
+
 def test_the_dot_leaves_out_what_the_outcome_is_made_from():
     raw = RAW[["born", "onset", "last_seen", "status", "chol", "centre"]]
     derive = {"years": "(last_seen - onset) / 365.25", "age": "(onset - born) / 365.25", "left": "status == 1"}

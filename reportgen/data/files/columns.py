@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.files import factors, faults, level_doubts
-from reportgen.data.files.dates import Calendar, Dates, from_digits
+from reportgen.data.files.dates import Calendar, Dates, from_day_counts, from_digits
 from reportgen.data.files.decimal_mark import DecimalMark
 from reportgen.data.files.far_values import check_far_values
 from reportgen.data.files.faults import Place
@@ -124,6 +124,7 @@ class _ColumnReader:
         self._mark = conventions.mark
         self._calendar = conventions.calendar
         self._expressed = name in request.expressed
+        self._origin = request.date_origins.get(name)
         self._as_is = request.is_as_is(name)
         self._identifier = name in request.identifiers
         self._categorical = name in request.categorical
@@ -158,6 +159,8 @@ class _ColumnReader:
             return Screened(levels, unreadable=errors)
         unreadable = np.isinf(numbers) | (doubtful & ~np.isnan(numbers))
         numbers[unreadable] = np.nan
+        with suppress(InputError):
+            numbers = self._numbers_or_dates(numbers)
         if not (words and words.spellings):
             return Screened(numbers, unreadable=unreadable)
         return Screened(numbers, unreadable=unreadable | (words.codes >= 0), words=self._unchecked_levels())
@@ -224,8 +227,14 @@ class _ColumnReader:
         if column.labels and (labelled := factors.labelled_numbers(numbers, column.labels, self._missing.key)):
             values, codes = labelled
             return _Typed(values, codes=codes)
-        moments = from_digits(numbers) if self._expressed and not self._as_is else None
-        return _Typed(numbers if moments is None else moments)
+        return _Typed(self._numbers_or_dates(numbers))
+
+    def _numbers_or_dates(self, numbers: np.ndarray) -> np.ndarray:
+        if not self._expressed or self._as_is:
+            return numbers
+        if (moments := from_digits(numbers)) is not None:
+            return moments
+        return from_day_counts(numbers, self._origin, self._place) if self._origin else numbers
 
     def _check_words(self, words: faults.WordCells, numbers: np.ndarray) -> None:
         """Refuse words that would make a factor of what is not one."""

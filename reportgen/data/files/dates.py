@@ -189,6 +189,16 @@ def _placeholders(moments: np.ndarray) -> np.ndarray:
     return outside if has_neighbours else outside | zeros
 
 
+def from_day_counts(numbers: np.ndarray, origin: str, place: Place) -> np.ndarray:
+    """A fraction of a day is a time of day, to the second."""
+    start = np.datetime64(origin, "us")
+    first, last = ((np.datetime64(str(year)) - start) / np.timedelta64(1, "D") for year in (_YEARS[0], _YEARS[-1]))
+    if (outside := (numbers < first) | (numbers > last)).any():
+        way_out = f"correct {setting('date_origins')}, or declare the number in {setting('missing_codes')}"
+        raise place.refusal(f"has a count of days from {origin} that is no likely date", outside, way_out)
+    return start + pd.to_timedelta(numbers, "D").round("s").to_numpy("timedelta64[us]")
+
+
 def from_digits(numbers: np.ndarray) -> np.ndarray | None:
     """Numbers such as 19680131 as dates, if all are."""
     low = np.fmin.reduce(numbers, initial=np.nan)
