@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from reportgen.cli.predict import predict
 from reportgen.cli.shared import NOT_MET, PATH, StrictCommand, date_option, jobs_option, output_option
 from reportgen.errors import speaking
 from reportgen.report.terminal import printable
@@ -55,4 +56,4 @@ def schema(kind: str) -> int:
     return 0
 
 
-COMMANDS = (verify, selfcheck, schema)
+COMMANDS = (predict, verify, selfcheck, schema)

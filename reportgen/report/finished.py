@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from reportgen.report.document import Document
 
 
+_LOG = logging.getLogger("reportgen")  # unless a program says otherwise, its warnings go to standard error
 _TABLES = {name: kind for name, kind in ROW_TYPES.items() if name != "scatters"}
 
 
@@ -91,12 +93,20 @@ class Report:
     def files(self, paths: Iterable[Path], export: Path | None) -> dict[Path, bytes]:
         files = {path: self._render(path.suffix.lower()) for path in paths}
         if export:
-            from reportgen.report.writers.export import export_files
-
-            package = {export / name: content for name, content in export_files(self._document).items()}
-            output.check_export(export, self.inputs.paths(self.study), package)
-            files |= package
+            files |= self._package(export)
         return files
+
+    def _package(self, folder: Path) -> dict[Path, bytes]:
+        from reportgen.report.terminal import printable
+        from reportgen.report.writers.export import export_files
+        from reportgen.report.writers.export.calculator import calculator
+
+        made = calculator(self.results, self._templates)
+        package = {folder / name: content for name, content in export_files(self._document, made.page).items()}
+        output.check_export(folder, self.inputs.paths(self.study), package)
+        for sentence in made.omissions:
+            _LOG.warning(printable(sentence))
+        return package
 
     @property
     def _templates(self) -> Path | None:

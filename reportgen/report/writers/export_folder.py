@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 RECORD_NAME = ".reportgen.sha256"  # what was exported, as `sha256sum` would list it
+CALCULATOR_NAME = "calculator.html"
 _RECORD_BYTES = 2**22
 _TEXT_NAMES = ("methods.txt", "results.txt", "captions.txt")
 _NUMBERED_NAME = re.compile(r"(?P<label>(?:figure|table)-\d+)(?:-[a-z0-9]+)*\.(?:pdf|png|csv|tex)")
@@ -64,7 +65,8 @@ def outdated(folder: Path, names: Iterable[str]) -> list[Path]:
 def _exported_names(folder: Path) -> list[Path]:
     if not folder.is_dir():
         return []
-    named = (path for path in folder.iterdir() if path.name in _TEXT_NAMES or _NUMBERED_NAME.fullmatch(path.name))
+    fixed = (*_TEXT_NAMES, CALCULATOR_NAME)
+    named = (path for path in folder.iterdir() if path.name in fixed or _NUMBERED_NAME.fullmatch(path.name))
     return [path for path in named if path.is_file() and not path.is_symlink()]
 
 

@@ -1,4 +1,4 @@
-"""The journal's package: each figure, each table, and the methods and results, as files of their own."""
+"""The journal's package: a file for each figure and table, the methods and results, and the calculator."""
 
 import re
 
@@ -8,12 +8,12 @@ from reportgen.report.typeface import printable
 from reportgen.report.writers.export.latex import table_latex
 from reportgen.report.writers.export.spreadsheet import table_csv
 from reportgen.report.writers.export.text import text_files
-from reportgen.report.writers.export_folder import RECORD_NAME, record_of
+from reportgen.report.writers.export_folder import CALCULATOR_NAME, RECORD_NAME, record_of
 
 _LONGEST_KEY = 60
 
 
-def export_files(document: Document) -> dict[str, bytes]:
+def export_files(document: Document, calculator: bytes | None = None) -> dict[str, bytes]:
     """Each file's name, relative to the folder, with its content."""
     files = {}
     for figure in document.figures:
@@ -26,6 +26,8 @@ def export_files(document: Document) -> dict[str, bytes]:
         files[f"{stem}.tex"] = table_latex(document, table).encode()
     for name, text in text_files(document).items():
         files[name] = printable(text).encode()
+    if calculator:
+        files[CALCULATOR_NAME] = calculator
     return files | {RECORD_NAME: record_of(files)}
 
 

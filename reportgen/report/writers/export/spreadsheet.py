@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from reportgen.report.document import Cell, Column, Document, Number, RowGroup, Table
 from reportgen.report.writers.table_layout import Row, grouped_rows
 
-_FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]")
-_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?%?")
+FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]")
+PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?%?")
 _LIMITS = re.compile(r"(?P<lower>\S+) \w+ (?P<upper>\S+)")  # with any word for "to"
 
 
@@ -47,9 +47,9 @@ def _columns(document: Document, column: Column, cells: list[Cell]) -> Iterator[
 
 def _plain_number(text: str) -> str:
     plain = text.replace("−", "-").replace(",", "")
-    return plain if _PLAIN_NUMBER.fullmatch(plain) else text
+    return plain if PLAIN_NUMBER.fullmatch(plain) else text
 
 
 def _inert(cell: str) -> str:
     """A spreadsheet shows text that is led by an apostrophe, and never works it out."""
-    return f"'{cell}" if _FORMULA_START.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+    return f"'{cell}" if FORMULA_START.match(cell) and not PLAIN_NUMBER.fullmatch(cell) else cell

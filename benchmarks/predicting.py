@@ -1,0 +1,58 @@
+"""Time `reportgen predict` beside `reportgen score`, with the same stored model on the same million rows.
+
+    python benchmarks/predicting.py [--write]
+
+`--write` puts the table in docs/predicting.md.
+"""
+
+import argparse
+import contextlib
+import tempfile
+
+import pandas as pd
+from cohorts import HORIZON, OUTCOMES, right_side
+from speed import COMMAND, data_file, process
+from tables import markdown, write_between_marks
+
+ROWS = 1_000_000
+TIMED = ["--horizon", str(HORIZON)]
+COMPETING = [*TIMED, "--event", "1", "--competing", "2"]
+# The flags of `fit`, and those that `score` needs beside them.
+MODELS = {
+    "logistic": ([], ["--outcome", "event"]),
+    "linear": ([], ["--outcome", "amount"]),
+    "competing": (COMPETING, ["--outcome", "cause", "--time", "years"]),
+}
+NO_RESAMPLING = ["--bootstrap", "0", "--folds", "0", "--split", "0"]
+
+
+def least(*arguments):
+    """Seconds and gigabytes, each the lesser of two runs."""
+    runs = [process(*COMMAND, *arguments) for _ in range(2)]
+    return tuple(map(min, zip(*runs, strict=True)))
+
+
+def compared(kind):
+    fitting, scoring = MODELS[kind]
+    formula = f"{OUTCOMES[kind]} ~ rcs(x0, 4) + {right_side()}"
+    process(*COMMAND, "fit", data_file(2000), formula, *fitting, *NO_RESAMPLING, "-o", "model.json")
+    seconds, memory = least("predict", "model.json", data_file(ROWS))
+    scored = least("score", data_file(ROWS), "--results", "model.json", *fitting, *scoring, "-o", "out.json")
+    return {
+        "model": kind,
+        "`predict`": f"{seconds:.1f} s, {memory:.2f} GB",
+        "`score`": f"{scored[0]:.1f} s, {scored[1]:.2f} GB",
+        "ratio of time": f"{seconds / scored[0]:.2f}",
+        "ratio of memory": f"{memory / scored[1]:.2f}",
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true")
+    writes = parser.parse_args().write
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        table = markdown(pd.DataFrame(map(compared, MODELS)))
+    print(table)
+    if writes:
+        write_between_marks("predicting.md", "speed", table)

@@ -1,0 +1,75 @@
+"""The covariance that gives a prediction its interval, for the regressions where such an interval is valid."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reportgen.analyses.analysis import Analysis
+from reportgen.data.sample import Response
+from reportgen.kernels.arrays import Array, running_sum, sum_by
+from reportgen.kernels.cox import Cox
+from reportgen.kernels.inference import Inference
+from reportgen.models.contrasts import Uncertainty, causes_of
+from reportgen.models.formula_model import FormulaPredictor
+from reportgen.outcomes.survival.response import SurvivalResponse
+from reportgen.results.calculator import Covariance
+from reportgen.results.tables import Results
+
+MOST_COEFFICIENTS = 300  # the matrix grows with their square, and every report carries it
+
+
+def covariances(analysis: Analysis, results: Results) -> Iterator[Covariance]:
+    """None with competing events, where a risk has no one linear predictor; nor where Wald's intervals do not hold."""
+    development = analysis.samples.development
+    for model in analysis.models:
+        if development is None or model.summary.competing_models or not isinstance(model.predictor, FormulaPredictor):
+            continue
+        terms = model.predictor.design.names
+        for cause in causes_of(model):
+            uncertainty = cause.uncertainty
+            if uncertainty and not uncertainty.profiles and len(terms) <= MOST_COEFFICIENTS:
+                yield from _rows(model.name, terms, uncertainty, development.response)
+
+
+def _rows(model: str, terms: Sequence[str], uncertainty: Uncertainty, response: Response) -> Iterator[Covariance]:
+    fit = uncertainty.fit
+    whitened = _with_baseline(fit, response) if isinstance(response, SurvivalResponse) else fit.covariance
+    to_reported = np.eye(1 + len(terms))
+    to_reported[1:, 1:] = np.linalg.inv(uncertainty.loadings[:, -len(terms) :]).T
+    matrix = to_reported @ whitened @ to_reported.T
+    if not np.isfinite(matrix).all():
+        return
+    likelihood = fit.problem.likelihood
+    residual_variance = likelihood.dispersion(fit.eta, fit.beta.size)[0] if likelihood.quadratic else None
+    first, *others = map(tuple, matrix.tolist())
+    yield Covariance(model=model, term=None, covariances=first, df=fit.residual_df, residual_variance=residual_variance)
+    for term, centre, row in zip(terms, uncertainty.centre, others, strict=True):
+        yield Covariance(model=model, term=term, centre=centre, covariances=row)
+
+
+def _with_baseline(fit: Inference, response: SurvivalResponse) -> Array:
+    """The covariance of a Cox model's log baseline hazard at the horizon and its beta (Tsiatis), as R's `survfit`."""
+    cox = Cox(response.follow_up.events, np.ones_like(fit.eta))
+    variance, means = cox.hazard_uncertainty(fit.eta, fit.problem.design)
+    size = 1 + len(means)
+    if fit.subjects is None:
+        at_fixed_beta = np.pad(fit.covariance, (1, 0))
+        at_fixed_beta[0, 0] = variance
+    else:
+        influence = np.vstack([_baseline_influence(cox, fit.eta), fit.influence(np.eye(len(means)))])
+        by_subject = sum_by(fit.subjects, influence)
+        at_fixed_beta = by_subject @ by_subject.T
+    following_beta = np.eye(size)
+    following_beta[0, 1:] = -means
+    return following_beta @ at_fixed_beta @ following_beta.T
+
+
+def _baseline_influence(cox: Cox, eta: Array) -> Array:
+    """How much each row moves the log of the last cumulative hazard, with beta held fixed."""
+    sets = cox.outcome
+    cumulative = np.exp(cox.log_hazard(eta, sets.times)[0])
+    steps = np.diff(cumulative, prepend=0)
+    per_event = steps / cox.deaths[0]
+    influence = -np.exp(eta[0]) * running_sum(steps * per_event)[sets.passed]
+    influence[sets.rows] += per_event[sets.own]
+    return influence / cumulative[-1:].sum()
