@@ -40,9 +40,14 @@ def _settings(kind):
     return OUTCOMES[kind] | {"jobs": 1} | ({"cutoffs": [CUTOFF]} if kind in RISKS else {})
 
 
+def _same_patients(settings):
+    """The invented patients visit several sites, which a study must confirm."""
+    return {"as_is": ["patient"]} if settings.get("id") == "patient" else {}
+
+
 def fit(kind, predictors=FULL, data=DEVELOPMENT, **settings):
     """With no internal validation but what is asked for."""
-    settings = _settings(kind) | NO_VALIDATION | settings
+    settings = _settings(kind) | NO_VALIDATION | _same_patients(settings) | settings
     column, time = settings.pop("column"), settings.pop("time", None)
     return reportgen.fit(data, f"{f'Surv({time}, {column})' if time else column} ~ {predictors}", **settings)
 
@@ -53,7 +58,7 @@ def prediction_column(kind):
 
 def score(kind, data=EXTERNAL, **settings):
     supplied = {} if "results" in settings else {"prediction": prediction_column(kind)}
-    settings = _settings(kind) | supplied | settings
+    settings = _settings(kind) | supplied | _same_patients(settings) | settings
     return reportgen.score(data, outcome=settings.pop("column"), **settings)
 
 
