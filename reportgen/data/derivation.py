@@ -68,6 +68,7 @@ class Workbench:
         self._refuse_day_counts(expression)
         worded = {name: self.words[name] for name in expression.factor_columns if name in self.words}
         frame = pd.DataFrame({name: self.columns[name] for name in expression.columns} | worded, copy=False)
+        frame = _with_empty_columns_typed(frame, expression)
         return evaluate_leniently(expression, frame, self.where, self.codes, self.known)
 
     def _refuse_day_counts(self, expression: Expression) -> None:
@@ -106,6 +107,14 @@ def _used_as_dates(expression: Expression) -> Iterator[str]:
             yield node.children[0].bare.name
         elif (compared := node.text_comparison) and _ISO_DATE.match(compared[1]):
             yield compared[0]
+
+
+def _with_empty_columns_typed(frame: pd.DataFrame, expression: Expression) -> pd.DataFrame:
+    """A column with no value is read as numbers, but is as much one of dates or of text."""
+    only_named = set(expression.factor_columns).difference(expression.numeric_columns)
+    kinds = dict.fromkeys(only_named, "category") | dict.fromkeys(_used_as_dates(expression), "datetime64[us]")
+    empty = [name for name in kinds if frame[name].dtype == float and frame[name].isna().all()]
+    return frame.assign(**{name: pd.Series(None, frame.index, kinds[name]) for name in empty})
 
 
 def _carry(by_column: dict[str, _Kept], copied: str | None, name: str) -> None:

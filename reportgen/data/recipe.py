@@ -99,6 +99,7 @@ class Recipe:
             explained=steps.renamed([*wanted.explained, *levelled]),
             as_is=list(dict.fromkeys([*as_is, *steps.renamed(as_is)])),
             further_codes=self._further_codes(wanted, steps),
+            derived={each: name for name in steps.steps for each in steps.sources([name]) if each != name},
             expressed=steps.sources([*steps.steps, *self.conditions.columns]),
         )
 

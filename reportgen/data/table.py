@@ -22,6 +22,7 @@ class Request:
     as_is: Collection[str] = ()  # read as typed, and never doubted
     missing_codes: Sequence[Value] | Mapping[str, Sequence[Value]] = ()
     further_codes: Mapping[str, Sequence[Value]] = field(default_factory=dict)  # of a stored model or a renamed column
+    derived: Mapping[str, str] = field(default_factory=dict)  # for messages: a column that is made from each
     grouping: Collection[str] = ()  # divide the rows, which dates may do as levels
     expressed: Collection[str] = ()  # read by expressions, so they may hold dates
     dates: DateOrder | None = None

@@ -10,6 +10,7 @@ from pathlib import PureWindowsPath
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic_core import PydanticCustomError
 
 from reportgen import limits
 from reportgen.study.about import About
@@ -30,7 +31,16 @@ DateOrder = Literal["day-first", "month-first"]
 Values = Annotated[list[Value], Field(min_length=1)]
 Expressions = dict[Name, Name]  # in order
 Levels = Values | Annotated[dict[Name, Value | Values], Field(min_length=1)]  # in order
-Day = Annotated[str, BeforeValidator(lambda day: datetime.date.fromisoformat(str(day)).isoformat())]
+
+
+def _as_day(given: object) -> str:
+    try:
+        return datetime.date.fromisoformat(str(given)).isoformat()
+    except ValueError:
+        raise PydanticCustomError("day", "Input should be a date such as 1899-12-30") from None
+
+
+Day = Annotated[str, BeforeValidator(_as_day)]
 
 
 @dataclass(frozen=True)

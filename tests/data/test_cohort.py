@@ -143,6 +143,21 @@ def test_an_exclusion_may_find_nothing_in_another_file():
     assert [each.rows for each in results.flow if each.kind == "exclusion"] == [(RAW.smoking == "c").sum(), 0]
 
 
+def test_a_column_with_no_value_meets_no_exclusion():
+    exclude = {"Cancer": "diagnosis == 'cancer'", "Earlier": "first < '2019-01-01'", "Before": "first < onset"}
+    results = fit(written(RAW.assign(diagnosis=np.nan, first=np.nan)), "died ~ age", exclude=exclude)
+    assert [each.rows for each in results.flow] == [0, 0, 0, 0]
+
+
+def test_a_file_that_lacks_a_source_says_what_its_own_column_is():
+    other = registry(seed=2)
+    external = {"B": other.assign(level=np.log(other.chol)).drop(columns="chol")}
+    settings = {"derive": {"level": "log(chol)"}, "external": external}
+    assert '"level" is derived from "chol"' in refusal(RAW, "died ~ level", **settings)
+    results = fit(RAW, "died ~ level", derive_in={"B": {"level": "level"}}, **settings)
+    assert_same(results, fit(RAW, "died ~ log(chol)", external={"B": other}))
+
+
 def test_subjects_can_be_excluded_by_their_ids():
     raw = RAW.assign(patient=RAW.index + 1)
     results = fit(written(raw), "died ~ age", id="patient", exclude={"Withdrew": "patient %in% c(1, 2)"})
@@ -299,6 +314,7 @@ def test_a_sensitivity_analysis_is_the_whole_study_again():
         ("died ~ age", {"where": {"Old": "age > 40"}}, '"development" and "Old" share'),
         ("died ~ smoking", {"levels": {"smoking": ["n", "x", "c"]}}, 'has "occasional" in rows'),
         ("died ~ smoking", {"levels": {"smoking": {"A": "n", "B": ["n", "x"]}}}, "listed twice"),
+        ("died ~ age", {"date_origins": {"days": "Excel"}}, "a date such as"),
         ("died ~ age", {"describe": "bmi"}, "`describe`"),
         ("died ~ age + smoking", {"per": {"smoking": 1}}, "`per`"),
         ("died ~ age", {"per": {"chol": 10}}, "`per`"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from reportgen.data.files.raw import Cells, cell_text, check_size
 from reportgen.data.table import Request
-from reportgen.errors import InputError, listing, nearest
+from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.spelling import level_key, tidy
 
 SEARCHED_ROWS = 1_000
@@ -87,4 +87,10 @@ def _absent(absent: list[str], names: list[str], request: Request, name: str) ->
         start += f", nor {listing(absent[1:])}"
     if len(absent) == len(request.required):  # the row may be data, which is never shown
         return InputError(f"{start}; check the spelling, and that the data has a row of column names.")
-    return InputError(f"{start}; its columns are {listing(known, most=12)}.")
+    message = f"{start}; its columns are {listing(known, most=12)}."
+    if made := request.derived.get(absent[0]):
+        message += (
+            f' Column "{made}" is derived from "{absent[0]}": correct {setting("derive")}, where each column may use '
+            f'only those before it, or say in this file\'s own derivations what "{made}" is here.'
+        )
+    return InputError(message)
