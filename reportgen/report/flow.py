@@ -22,7 +22,6 @@ class SampleFlow:
     summary: SampleSummary
     file: DataFile
     source: Source
-    read: int  # the rows that `where` chose, or all
     exclusions: dict[str, int]  # rows by reason, in order
 
     @property
@@ -32,6 +31,11 @@ class SampleFlow:
     @property
     def where(self) -> str:
         return " ".join((self.source.where or "").split())
+
+    @property
+    def read(self) -> int:
+        """The rows that `where` chose, or all."""
+        return self.summary.rows
 
     @property
     def excluded(self) -> int:
@@ -50,14 +54,13 @@ class SampleFlow:
 def flow_of(results: Results, sample: str) -> SampleFlow:
     summary = results.sample(sample)
     source = results.study.data.sources[summary.sample]
-    steps = results.rows(FlowStep, sample=summary.sample)
+    steps = results.rows(FlowStep, sample=summary.sample, kind="exclusion")
     [file] = [each for each in results.provenance.inputs if each.role == summary.sample]
     return SampleFlow(
         summary=summary,
         file=DataFile(name=file.name, sha256=file.sha256, sheet=source.sheet),
         source=source,
-        read=steps[0].rows + steps[0].left if steps else summary.rows,
-        exclusions={step.reason: step.rows for step in steps if step.kind == "exclusion"},
+        exclusions={step.reason: step.rows for step in steps},
     )
 
 

@@ -69,6 +69,8 @@ def preparation_methods(prose: Prose) -> Iterator[Text]:
     yield from _missing_codes(prose)
     if data.dates:
         yield prose.say(f"methods.preparation.dates.{data.dates}")
+    if data.latest_year:
+        yield prose.say("methods.preparation.latest_year")
     for each in flows(prose.results):
         for column, expression in each.source.derive.items():
             derivation = _derivation(prose, column, expression)

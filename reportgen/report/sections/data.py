@@ -31,7 +31,7 @@ def data_section(prose: Prose) -> Iterator[Section]:
 
 def _overview(prose: Prose) -> Iterator[Text]:
     for each in flows(prose.results)[:_MOST_NAMED_SAMPLES]:
-        yield prose.say("data.rows_used", sample=each.summary, read=each.read, is_cut=bool(each.where))
+        yield prose.say("data.rows_used", sample=each.summary, is_cut=bool(each.where))
         if each.excluded:
             yield prose.say("data.excluded", excluded=each.excluded, missing=each.missing)
     yield prose.say("data.described")

@@ -1,6 +1,7 @@
 """The main result beside those of the whole study run again under other choices."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
@@ -8,9 +9,11 @@ from reportgen.report.document import Column, Section, Table
 from reportgen.report.sections.cells import (
     MeasureKey,
     TableRow,
+    count_cell,
     grouped,
     measure_cell,
     measure_notes,
+    number_columns,
     text_column,
 )
 from reportgen.report.sections.cohort import criteria
@@ -19,10 +22,13 @@ from reportgen.results.cohort import SensitivityEstimate
 from reportgen.results.performance import Estimate
 from reportgen.results.tables import Results
 from reportgen.study.schema import SensitivityAnalysis
+from reportgen.study.validation_methods import method_of
 
 _MOST_NAMED = 6  # estimates in a sentence
 
 Estimates = Mapping[tuple[str, str], Estimate]  # of the first model, by sample and measure
+Repeated = Mapping[tuple[str, str], SensitivityEstimate]
+AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 
 
 def sensitivity_section(prose: Prose) -> Iterator[Section]:
@@ -53,7 +59,7 @@ def _change(prose: Prose, analysis: SensitivityAnalysis) -> Text:
     return prose.say("sensitivity.change", name=analysis.name, changes=prose.words(changes))
 
 
-def _shown(results: Results, rows: Sequence[Estimate]) -> Estimates:
+def _shown(results: Results, rows: Sequence[AnyEstimate]) -> dict[tuple[str, str], AnyEstimate]:
     """The measures and samples of page one."""
     model = results.models[0]
     return {
@@ -85,17 +91,33 @@ def _comparison(prose: Prose, main: Estimates, again: Estimates) -> Text:
     return prose.say("sensitivity.outside", estimates=prose.words(moved, _MOST_NAMED))
 
 
-def _table(prose: Prose, main: Estimates, again: Mapping[str, Estimates]) -> Table:
+def _table(prose: Prose, main: Estimates, again: Mapping[str, Repeated]) -> Table:
     results = prose.results
     samples = results.models[0].evidence
     measures = results.outcome.headline
-    analyses = [(prose.plain("sensitivity.main"), main), *again.items()]
-
-    def row(sample: str, label: str, estimates: Estimates) -> TableRow:
-        return label, *(measure_cell(prose, estimates.get((sample, name))) for name in measures)
-
-    rows = grouped({prose.sample_name(sample): [row(sample, *each) for each in analyses] for sample in samples})
-    columns = (text_column(prose, "sensitivity.column"), *(Column(prose.label(name)) for name in measures))
-    notes = table_notes(*measure_notes(prose, rows, map(MeasureKey, measures)))
+    rows = grouped({prose.sample_name(sample): list(_rows(prose, sample, main, again)) for sample in samples})
+    columns = [text_column(prose, "sensitivity.column"), *number_columns(prose, "tables.column.rows")]
+    if results.outcome.traits.has_events:
+        columns += number_columns(prose, "tables.column.events")
+    columns += [Column(prose.label(name)) for name in measures]
+    counted = prose.say("sensitivity.counts", is_internal=method_of(samples[0]).internal)
+    notes = table_notes(counted, *measure_notes(prose, rows, map(MeasureKey, measures)))
     caption = prose.say("sensitivity.caption", where=prose.where(samples))
-    return Table("sensitivity-analyses", caption, columns, rows, notes)
+    return Table("sensitivity-analyses", caption, tuple(columns), rows, notes)
+
+
+def _rows(prose: Prose, sample: str, main: Estimates, again: Mapping[str, Repeated]) -> Iterator[TableRow]:
+    outcome = prose.results.outcome
+
+    def row(label: str, used: int | None, events: int | None, estimates: Estimates) -> TableRow:
+        counts = [used, events] if outcome.traits.has_events else [used]
+        measured = (measure_cell(prose, estimates.get((sample, name))) for name in outcome.headline)
+        return label, *map(count_cell, counts), *measured
+
+    summary = prose.results.sample(sample)
+    yield row(prose.plain("sensitivity.main"), summary.used, summary.events, main)
+    for name, estimates in again.items():
+        if own := [each for each in estimates.values() if each.sample == sample]:
+            yield row(name, own[0].used, own[0].events, estimates)
+        else:
+            yield row(name, None, None, estimates)

@@ -1,0 +1,265 @@
+"""What the report says of rows that were cut, excluded or incomplete. pandas counts them again."""
+
+from functools import cache
+from itertools import combinations
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from report.studies import AWKWARD, document, formula, prose, run, subjects
+
+from reportgen.report.document import Facts, Number, Paragraph, RowGroup, flatten
+from reportgen.report.figures import render
+from reportgen.report.sections import build_document
+
+LONG_REASON = "Transferred from another hospital more than 24 hours after the onset of symptoms, without imaging"
+EXCLUDE = {"Under 45": "age < 45", LONG_REASON: "age < 50 & sex == 'male'"}
+UNSAMPLED = {"bootstrap": 0, "folds": 0, "split": 0}
+
+
+def registry():
+    frame = subjects(1200)
+    return frame.assign(
+        site=frame.index % 12,
+        person=frame.index // 2,
+        marker=frame.marker.mask(frame.index % 25 == 0),
+        pressure=frame.pressure.mask(frame.index % 7 == 0),
+    )
+
+
+def made(data, frame=None, external=None, **study):
+    study = {"model": [formula()], "validation": UNSAMPLED} | study
+    return run(registry() if frame is None else frame, external, data, **study).results
+
+
+def cut(samples):
+    first = {"path": "development.csv", "where": "site == 0"}
+    others = {f"Site {site}": {"where": f"site == {site}"} for site in range(1, samples)}
+    return {"development": first, "external": others, "exclude": EXCLUDE}
+
+
+@cache
+def cut_document(samples):
+    return build_document(made(cut(samples)))
+
+
+def said(built, key):
+    [section] = [each for each in built.sections if each.key == key]
+    texts = []
+    for block in flatten((section,)):
+        texts += [block.text] if isinstance(block, Paragraph) else [item.text for item in getattr(block, "items", ())]
+    return " ".join(map(built.plain, texts)).replace("\xa0", " ")
+
+
+def facts(built):
+    [block] = [each for each in built.front if isinstance(each, Facts)]
+    return {name: built.plain(value) for name, value in block.pairs}
+
+
+def rows(built, key):
+    [table] = [each for each in built.tables if each.key == key]
+    return [row for row in table.rows if not isinstance(row, RowGroup)]
+
+
+def counts(built, key="characteristics"):
+    return {row[0]: [cell.value for cell in row[1:] if isinstance(cell, Number)] for row in rows(built, key)}
+
+
+def diagrams(built):
+    return [each for each in built.figures if each.key.startswith("flow")]
+
+
+def recounted(site):
+    """Read, excluded, for each reason, eligible, missing, analysed, events."""
+    read = registry().query(f"site == {site}")
+    adults = read.query("age >= 45")
+    eligible = adults.query("age >= 50 or sex != 'male'")
+    used = eligible.dropna(subset="marker")
+    reasons = [len(read) - len(adults), len(adults) - len(eligible)]
+    return [len(read), sum(reasons), *reasons, len(eligible), len(eligible) - len(used), len(used), used.died.sum()]
+
+
+@pytest.mark.parametrize("samples", [1, 2, 5, 12])
+def test_each_column_of_the_diagram_counts_down_from_the_rows_read(samples):
+    columns = []
+    for diagram in diagrams(cut_document(samples)):
+        numbers = [each for each in diagram.drawn.axes[0].texts if each.get_horizontalalignment() == "right"]
+        by_place = {}
+        for each in sorted(numbers, key=lambda each: each.get_position()):
+            by_place.setdefault(each.get_position()[0], []).append(int(each.get_text()))
+        columns += by_place.values()
+    assert columns == [recounted(site) for site in range(samples)]
+
+
+def assert_legible(figure):
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    boxes = [each.get_window_extent(renderer) for each in figure.axes[0].texts]
+    assert all(figure.bbox.contains(box.x0, box.y0) and figure.bbox.contains(box.x1, box.y1) for box in boxes)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert render.printed_width(figure) == pytest.approx(figure.get_figwidth() * 25.4)
+
+
+@pytest.mark.parametrize("samples", [1, 3, 5, 12])
+def test_no_words_of_the_diagram_collide_or_are_lost(samples):
+    for diagram in diagrams(cut_document(samples)):
+        assert_legible(diagram.drawn)
+        printed = " ".join(each.get_text() for each in diagram.drawn.axes[0].texts)
+        assert LONG_REASON in printed
+        assert printed.count("development.csv") == 1
+        assert "site == " in printed
+
+
+def test_the_diagram_holds_awkward_text():
+    [diagram] = diagrams(build_document(made({"exclude": {AWKWARD: "age < 45", "x" * 150: "age > 80"}})))
+    assert_legible(diagram.drawn)
+    assert render.pdf(diagram.drawn).startswith(b"%PDF")
+
+
+def test_the_diagram_tells_subjects_from_rows():
+    built = build_document(made({"id": "person"}))
+    [diagram] = diagrams(built)
+    printed = [each.get_text() for each in diagram.drawn.axes[0].texts]
+    assert printed[-6:-2] == ["Rows analysed", "1,152", "Subjects", "600"]
+    assert "all counts but that of subjects are of rows" in built.plain(diagram.caption)
+
+
+def test_table_1_has_the_same_counts():
+    read, _, young, transferred, _, missing, used, _ = ([str(a), str(b)] for a, b in zip(*map(recounted, (0, 1))))
+    assert list(counts(cut_document(2)).items())[:5] == [
+        ("Rows selected", read),
+        ("Excluded: Under 45", young),
+        (f"Excluded: {LONG_REASON}", transferred),
+        ("Left out for missing values", missing),
+        ("Rows used", used),
+    ]
+
+
+def test_exclusions_are_counted_apart_from_missing_values():
+    built = cut_document(2)
+    read, excluded, _, _, eligible, missing, used, events = recounted(0)
+    assert facts(built)["Development"] == (
+        f"{used} rows used, with {events} events; selected by site == 0; {excluded} excluded; "
+        f"{missing} left out for missing values"
+    )
+    assert f"{used} of {read} selected rows were used" in said(built, "data")
+    assert f"{excluded} met a criterion for exclusion and {missing} had missing values" in said(built, "data")
+    assert rows(built, "missing")[0][2] == Number(str(missing), f"{missing / eligible:.1%}")
+
+
+def test_exclusions_alone_are_never_called_missing_values():
+    built = build_document(made({"exclude": {"Under 45": "age < 45"}}, subjects()))
+    excluded = (subjects().age < 45).sum()
+    assert facts(built)["Development"].endswith(f"events; {excluded} excluded")
+    assert "Left out for missing values" not in counts(built)
+    assert "No column in use had a missing value in the eligible rows." in said(built, "data")
+    limitations = said(built, "conclusions")
+    assert f"a criterion for exclusion ({excluded} rows here)" in limitations
+    assert "incomplete rows" not in limitations
+    assert "missing value" not in limitations
+
+
+def test_a_cut_alone_is_not_none_left_out():
+    built = build_document(made({"development": {"path": "development.csv", "where": "age > 50"}}, subjects()))
+    assert facts(built)["Development"].endswith("events; selected by age > 50")
+    assert len(diagrams(built)) == 1
+
+
+def test_a_study_that_uses_every_row_has_no_diagram_and_no_further_words():
+    assert not diagrams(document("plain"))
+    assert "none left out" in prose("plain")
+    for word in ("Participants.", "Preparation", "Sensitivity analys", "exclusion", "other rows"):
+        assert word not in prose("plain", "methods") + prose("plain", "conclusions") + prose("plain", "data")
+
+
+def test_limitations_name_only_the_samples_of_the_development_file():
+    assert "The validation in Site 1 used other rows of the development file." in said(cut_document(2), "conclusions")
+    elsewhere = {"external": {"Basel": {"path": "0.csv", "where": "age > 50"}}}
+    built = build_document(made(elsewhere, external={"Basel": subjects(seed=3)}))
+    assert "other rows" not in said(built, "conclusions")
+
+
+def test_the_methods_state_each_criterion():
+    assert (
+        "The development data were the rows of development.csv where site == 0. The sample Site 1 was the rows of the "
+        "same file where site == 1. Rows were excluded by 2 criteria, in this order: “Under 45” (age < 45); "
+        f"“{LONG_REASON}” (age < 50 & sex == 'male')."
+    ) in said(cut_document(2), "methods")
+
+
+@cache
+def prepared():
+    data = {
+        "external": {"Basel": {"path": "0.csv", "derive": {"decades": "alter / 10"}}},
+        "missing_codes": {"pressure": [999]},
+        "derive": {"decades": "age / 10", "high": "marker > 1"},
+        "levels": {"stage": {"Late": ["III", "II"], "Early": "I"}, "centre": list("EDCBA")},
+        "labels": {"decades": "Age"},
+        "describe": ["centre", "pressure"],
+    }
+    basel = subjects(seed=4).rename(columns={"age": "alter"})
+    frame = registry().assign(marker=subjects(1200).marker)
+    return build_document(made(data, frame, {"Basel": basel}, model=[formula("decades + high + stage")]))
+
+
+def test_the_methods_state_each_derivation_and_merge():
+    assert (
+        "The code 999 was read as missing in pressure. In Basel, Age, the column decades, was derived as alter / 10, in "
+        "place of the study's definition. Age, the column decades, was derived as age / 10. The column high was derived "
+        "as marker > 1. The levels of stage were Late (merging III and II) and Early (coded I). Missing values."
+    ) in said(prepared(), "methods")
+
+
+def test_table_1_has_the_authors_levels_and_the_described_columns():
+    table = counts(prepared())
+    assert [label for label in table if label in set("ABCDE")] == list("EDCBA")
+    assert table["stage: Early"][0] == str((registry().stage == "I").sum())
+    assert table["pressure: missing"] == [str(registry().pressure.isna().sum()), "0"]
+    assert "centre: missing" not in table
+
+
+def test_the_methods_state_the_codes_of_the_outcome():
+    frame = subjects().assign(status=lambda each: each.status + 10 * (each.index % 2))
+    outcome = {"column": "status", "time": "years", "horizon": 3, "event": [1, 11], "censored": [0, 2, 10, 12]}
+    assert (
+        "The codes 1 and 11 each counted as the event. Follow-up that ended with the code 0, 2, 10 or 12 was censored."
+    ) in said(build_document(made({}, frame, outcome=outcome)), "methods")
+
+
+def checklist(built):
+    return {row[0]: built.plain(row[2]).replace("\xa0", " ") for row in rows(built, "checklist")}
+
+
+def test_the_checklist_points_to_what_the_study_states():
+    assert [checklist(cut_document(2))[item] for item in ("6b", "7", "20a")] == [
+        "Section 2",
+        "Section 1",
+        "Section 1, Figure 3",
+    ]
+    assert [checklist(prepared())[item] for item in ("6b", "7", "20a")] == ["", "Section 1, Section 2", "Section 1"]
+
+
+NARROW = {"Clear cases": "abs(marker) > 0.3", "Young or old": "abs(age - 60) > 6"}
+
+
+@cache
+def repeated():
+    analyses = [{"name": "Narrow", "exclude": NARROW}, {"name": "Imputed", "missing": "impute"}]
+    return build_document(made({}, external={"Basel": subjects(1500, 5)}, sensitivity_analysis=analyses))
+
+
+def test_each_row_of_the_sensitivity_table_is_that_study_run_alone():
+    table = counts(repeated(), "sensitivity-analyses")
+    alone = {"Main analysis": {}, "Narrow": {"exclude": NARROW}, "Imputed": {"missing": "impute"}}
+    assert list(table) == list(alone)
+    for name, data in alone.items():
+        results = made(data, external={"Basel": subjects(1500, 5)})
+        headline = counts(build_document(results), "headline")
+        assert table[name][:2] == [f"{results.sample('Basel').used:,}", str(results.sample("Basel").events)]
+        assert table[name][2:] == [value for [value] in headline.values()]
+
+
+def test_each_sensitivity_analysis_says_what_changed_and_what_moved():
+    narrow = "The analysis “Narrow” also excluded “Clear cases” (abs(marker) > 0.3); “Young or old” (abs(age - 60) > 6)."
+    imputed = "The analysis “Imputed” imputed missing predictors."
+    assert f"{narrow} {imputed}" in said(repeated(), "methods")
+    assert f"{narrow} It moved the c" in said(repeated(), "sensitivity")
+    assert f"{imputed} Its estimates lay within the 95% intervals of the main analysis." in said(repeated(), "sensitivity")
