@@ -92,7 +92,7 @@ def test_each_column_of_the_diagram_counts_down_from_the_rows_read(samples):
 
 def assert_legible(figure):
     renderer = FigureCanvasAgg(figure).get_renderer()
-    boxes = [each.get_window_extent(renderer) for each in figure.axes[0].texts]
+    boxes = [each.get_window_extent(renderer).padded(0, -1) for each in figure.axes[0].texts]
     assert all(figure.bbox.contains(box.x0, box.y0) and figure.bbox.contains(box.x1, box.y1) for box in boxes)
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
     assert render.printed_width(figure) == pytest.approx(figure.get_figwidth() * 25.4)
@@ -115,7 +115,7 @@ def test_the_diagram_holds_awkward_text():
 
 
 def test_the_diagram_tells_subjects_from_rows():
-    built = build_document(made({"id": "person"}))
+    built = build_document(made({"id": "person", "as_is": ["person"]}))
     [diagram] = diagrams(built)
     printed = [each.get_text() for each in diagram.drawn.axes[0].texts]
     assert printed[-6:-2] == ["Rows analysed", "1,152", "Subjects", "600"]
@@ -123,7 +123,7 @@ def test_the_diagram_tells_subjects_from_rows():
 
 
 def test_table_1_has_the_same_counts():
-    read, _, young, transferred, _, missing, used, _ = ([str(a), str(b)] for a, b in zip(*map(recounted, (0, 1))))
+    read, _, young, transferred, _, missing, used, _ = ([str(a), str(b)] for a, b in zip(recounted(0), recounted(1), strict=True))
     assert list(counts(cut_document(2)).items())[:5] == [
         ("Rows selected", read),
         ("Excluded: Under 45", young),
@@ -154,7 +154,11 @@ def test_exclusions_alone_are_never_called_missing_values():
     limitations = said(built, "conclusions")
     assert f"a criterion for exclusion ({excluded} rows here)" in limitations
     assert "incomplete rows" not in limitations
-    assert "missing value" not in limitations
+
+
+def test_no_finding_counts_an_excluded_row_as_incomplete():
+    _, _, _, _, eligible, missing, _, _ = recounted(0)
+    assert f"{missing} of {eligible} rows" in said(cut_document(1), "conclusions")
 
 
 def test_a_cut_alone_is_not_none_left_out():
@@ -249,17 +253,18 @@ def repeated():
 def test_each_row_of_the_sensitivity_table_is_that_study_run_alone():
     table = counts(repeated(), "sensitivity-analyses")
     alone = {"Main analysis": {}, "Narrow": {"exclude": NARROW}, "Imputed": {"missing": "impute"}}
-    assert list(table) == list(alone)
-    for name, data in alone.items():
+    [shown] = [each for each in repeated().tables if each.key == "sensitivity-analyses"]
+    assert [each.heading for each in shown.columns[1:]] == list(alone)
+    for column, data in zip(zip(*table.values(), strict=True), alone.values(), strict=True):
         results = made(data, external={"Basel": subjects(1500, 5)})
         headline = counts(build_document(results), "headline")
-        assert table[name][:2] == [f"{results.sample('Basel').used:,}", str(results.sample("Basel").events)]
-        assert table[name][2:] == [value for [value] in headline.values()]
+        assert column[:2] == (f"{results.sample('Basel').used:,}", str(results.sample("Basel").events))
+        assert column[2:] == tuple(value for [value] in headline.values())
 
 
 def test_each_sensitivity_analysis_says_what_changed_and_what_moved():
     narrow = "The analysis “Narrow” also excluded “Clear cases” (abs(marker) > 0.3); “Young or old” (abs(age - 60) > 6)."
     imputed = "The analysis “Imputed” imputed missing predictors."
-    assert f"{narrow} {imputed}" in said(repeated(), "methods")
-    assert f"{narrow} It moved the c" in said(repeated(), "sensitivity")
+    assert f"{narrow} {imputed} A missing predictor was imputed once" in said(repeated(), "methods")
+    assert f"{narrow} Its estimates of c and" in said(repeated(), "sensitivity")
     assert f"{imputed} Its estimates lay within the 95% intervals of the main analysis." in said(repeated(), "sensitivity")

@@ -65,7 +65,7 @@ ENTRIES = (
     Entry("20a", ("data", "flow"), "participant_flow"),
     Entry("20b", ("characteristics",), "participant_characteristics"),
     Entry("20c", ("data",), needs="both"),
-    Entry("21", ("data", "internal")),
+    Entry("21", ("data", "internal", "sensitivity")),
     Entry("22", ("model",), "model_access", "fitting"),
     Entry("23a", ("internal", "external", "groups")),
     Entry("23b", ("cluster-performance",), needs="clusters"),

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.prose.speaker import Prose
-from reportgen.prose.text import Text
-from reportgen.report.document import Block, Section, Table
+from reportgen.prose.text import Ref, Text
+from reportgen.report.document import Block, Figure, Section, Table
 from reportgen.report.flow import flow_of, flows, has_selection
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, sample_columns, text_column
 from reportgen.report.sections.characteristics import characteristics_table, share_cell, shift_tables
@@ -18,9 +18,10 @@ _MOST_NAMED_SAMPLES = 5
 
 
 def data_section(prose: Prose) -> Iterator[Section]:
+    diagrams = list(flow_figures(prose))
     blocks = (
-        paragraph(*_overview(prose)),
-        *flow_figures(prose),
+        paragraph(*_overview(prose, diagrams)),
+        *diagrams,
         characteristics_table(prose),
         *shift_tables(prose),
         *_missing(prose),
@@ -29,12 +30,12 @@ def data_section(prose: Prose) -> Iterator[Section]:
     yield Section("data", prose.plain("data.heading"), blocks)
 
 
-def _overview(prose: Prose) -> Iterator[Text]:
+def _overview(prose: Prose, diagrams: Sequence[Figure]) -> Iterator[Text]:
     for each in flows(prose.results)[:_MOST_NAMED_SAMPLES]:
         yield prose.say("data.rows_used", sample=each.summary, is_cut=bool(each.where))
         if each.excluded:
             yield prose.say("data.excluded", excluded=each.excluded, missing=each.missing)
-    yield prose.say("data.described")
+    yield prose.say("data.described", diagrams=[Ref(each.key) for each in diagrams])
     if not prose.results.missing:
         yield prose.say("data.none_missing", has_selection=has_selection(prose.results))
 

@@ -24,8 +24,8 @@ _MOST_SUBGROUP_COLUMNS = 20
 def methods_section(prose: Prose) -> Iterator[Section]:
     topics = {
         "methods.design.heading": _design,
-        "methods.selection.heading": selection_methods,
         "methods.preparation.heading": preparation_methods,
+        "methods.selection.heading": selection_methods,
         "methods.missing.heading": missing_methods,
         "methods.models.heading": model_methods,
         "methods.internal.heading": _internal,

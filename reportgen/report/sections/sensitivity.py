@@ -20,6 +20,7 @@ from reportgen.report.sections.cohort import criteria
 from reportgen.report.sections.sentences import paragraph, table_notes
 from reportgen.results.cohort import SensitivityEstimate
 from reportgen.results.performance import Estimate
+from reportgen.results.samples import SampleSummary
 from reportgen.results.tables import Results
 from reportgen.study.schema import SensitivityAnalysis
 from reportgen.study.validation_methods import method_of
@@ -48,6 +49,10 @@ def sensitivity_methods(prose: Prose) -> Iterator[Text]:
     if analyses := prose.results.study.sensitivity_analysis:
         yield prose.say("methods.sensitivity.repeated", number=len(analyses))
         yield from (_change(prose, analysis) for analysis in analyses)
+        is_described = any(each.incomplete for each in prose.results.samples)
+        if any(analysis.missing == "impute" for analysis in analyses) and not is_described:
+            yield prose.say("methods.missing.imputed")
+            yield prose.say("methods.missing.learnt")
 
 
 def _change(prose: Prose, analysis: SensitivityAnalysis) -> Text:
@@ -88,36 +93,31 @@ def _comparison(prose: Prose, main: Estimates, again: Estimates) -> Text:
         for key, stayed in is_inside.items()
         if not stayed
     ]
-    return prose.say("sensitivity.outside", estimates=prose.words(moved, _MOST_NAMED))
+    return prose.say("sensitivity.outside", estimates=prose.words(moved, _MOST_NAMED), number=len(moved))
 
 
 def _table(prose: Prose, main: Estimates, again: Mapping[str, Repeated]) -> Table:
     results = prose.results
     samples = results.models[0].evidence
-    measures = results.outcome.headline
     rows = grouped({prose.sample_name(sample): list(_rows(prose, sample, main, again)) for sample in samples})
-    columns = [text_column(prose, "sensitivity.column"), *number_columns(prose, "tables.column.rows")]
-    if results.outcome.traits.has_events:
-        columns += number_columns(prose, "tables.column.events")
-    columns += [Column(prose.label(name)) for name in measures]
-    counted = prose.say("sensitivity.counts", is_internal=method_of(samples[0]).internal)
-    notes = table_notes(counted, *measure_notes(prose, rows, map(MeasureKey, measures)))
+    columns = (
+        text_column(prose, "tables.column.measure"),
+        *number_columns(prose, "sensitivity.main"),
+        *map(Column, again),
+    )
+    notes = list(measure_notes(prose, rows, map(MeasureKey, results.outcome.headline)))
+    if method_of(samples[0]).internal:
+        notes.append(prose.say("sensitivity.development_counts"))
     caption = prose.say("sensitivity.caption", where=prose.where(samples))
-    return Table("sensitivity-analyses", caption, tuple(columns), rows, notes)
+    return Table("sensitivity-analyses", caption, columns, rows, table_notes(*notes))
 
 
 def _rows(prose: Prose, sample: str, main: Estimates, again: Mapping[str, Repeated]) -> Iterator[TableRow]:
     outcome = prose.results.outcome
-
-    def row(label: str, used: int | None, events: int | None, estimates: Estimates) -> TableRow:
-        counts = [used, events] if outcome.traits.has_events else [used]
-        measured = (measure_cell(prose, estimates.get((sample, name))) for name in outcome.headline)
-        return label, *map(count_cell, counts), *measured
-
-    summary = prose.results.sample(sample)
-    yield row(prose.plain("sensitivity.main"), summary.used, summary.events, main)
-    for name, estimates in again.items():
-        if own := [each for each in estimates.values() if each.sample == sample]:
-            yield row(name, own[0].used, own[0].events, estimates)
-        else:
-            yield row(name, None, None, estimates)
+    sized: list[SampleSummary | SensitivityEstimate | None] = [prose.results.sample(sample)]
+    sized += [estimates.get((sample, outcome.headline[0])) for estimates in again.values()]
+    yield prose.plain("data.count.used"), *(count_cell(each.used) if each else "" for each in sized)
+    if outcome.traits.has_events:
+        yield prose.plain("data.count.events"), *(count_cell(each.events) if each else "" for each in sized)
+    for name in outcome.headline:
+        yield prose.label(name), *(measure_cell(prose, each.get((sample, name))) for each in (main, *again.values()))
