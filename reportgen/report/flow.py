@@ -6,13 +6,14 @@ from reportgen.results.cohort import FlowStep
 from reportgen.results.samples import SampleSummary
 from reportgen.results.tables import Results
 from reportgen.study.schema import Source
+from reportgen.study.validation_methods import DEVELOPMENT
 
 
 @dataclass(frozen=True, kw_only=True)
 class DataFile:
     """Equal for samples that were read from one table."""
 
-    name: str
+    name: str  # empty for a DataFrame
     sha256: str
     sheet: str | None
 
@@ -55,13 +56,20 @@ def flow_of(results: Results, sample: str) -> SampleFlow:
     summary = results.sample(sample)
     source = results.study.data.sources[summary.sample]
     steps = results.rows(FlowStep, sample=summary.sample, kind="exclusion")
-    [file] = [each for each in results.provenance.inputs if each.role == summary.sample]
     return SampleFlow(
         summary=summary,
-        file=DataFile(name=file.name, sha256=file.sha256, sheet=source.sheet),
+        file=_file_of(results, summary.sample),
         source=source,
         exclusions={step.reason: step.rows for step in steps},
     )
+
+
+def _file_of(results: Results, sample: str) -> DataFile:
+    data = results.study.data
+    is_in_development_file = sample in data.external and data.external[sample].path is None
+    role = DEVELOPMENT if is_in_development_file else sample
+    [file] = [each for each in results.provenance.inputs if each.role == role]
+    return DataFile(name="" if file.in_memory else file.name, sha256=file.sha256, sheet=data.sources[sample].sheet)
 
 
 def flows(results: Results) -> list[SampleFlow]:

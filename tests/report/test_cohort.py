@@ -7,6 +7,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from report.studies import AWKWARD, document, formula, prose, run, subjects
 
+import reportgen
 from reportgen.report.document import Facts, Number, Paragraph, RowGroup, flatten
 from reportgen.report.figures import render
 from reportgen.report.sections import build_document
@@ -189,6 +190,15 @@ def test_the_methods_state_each_criterion():
     ) in said(cut_document(2), "methods")
 
 
+def test_samples_cut_from_one_data_frame_share_it():
+    where = {"development": "site < 6", "Later": "site >= 6"}
+    fitted = reportgen.fit(registry(), "Surv(years * 12, status == 1) ~ age", horizon=24, where=where, **UNSAMPLED)
+    built = build_document(fitted.results)
+    assert "of a data set where site < 6. The sample Later was the rows of the same data set" in said(built, "methods")
+    assert "was derived" not in said(built, "methods")
+    assert [each.get_text() for each in diagrams(built)[0].drawn.axes[0].texts].count("Data set") == 1
+
+
 @cache
 def prepared():
     data = {
@@ -266,5 +276,5 @@ def test_each_sensitivity_analysis_says_what_changed_and_what_moved():
     narrow = "The analysis “Narrow” also excluded “Clear cases” (abs(marker) > 0.3); “Young or old” (abs(age - 60) > 6)."
     imputed = "The analysis “Imputed” imputed missing predictors."
     assert f"{narrow} {imputed} A missing predictor was imputed once" in said(repeated(), "methods")
-    assert f"{narrow} Its estimates of c and" in said(repeated(), "sensitivity")
+    assert f"{narrow} Its estimates of c, slope" in said(repeated(), "sensitivity")
     assert f"{imputed} Its estimates lay within the 95% intervals of the main analysis." in said(repeated(), "sensitivity")

@@ -41,8 +41,8 @@ def selection_methods(prose: Prose) -> Iterator[Text]:
     for place, each in enumerate(cut):
         yield prose.say(
             "methods.selection.where",
-            sample=each.sample,
-            is_external=each.sample in prose.results.external_samples,
+            data=prose.data_name(each.sample),
+            is_authors_name=prose.data_name(each.sample) == each.sample,
             file=each.file.name,
             is_same_file=place > 0 and each.file == cut[place - 1].file,
             condition=_code(each.where),
@@ -79,7 +79,8 @@ def preparation_methods(prose: Prose) -> Iterator[Text]:
                 "methods.preparation.own", place=place, derivation=derivation, replaces=column in data.derive
             )
     for column, expression in data.derive.items():
-        yield prose.say("methods.preparation.derived", derivation=_derivation(prose, column, expression))
+        if column != expression:  # an expression inside Surv() is its own name
+            yield prose.say("methods.preparation.derived", derivation=_derivation(prose, column, expression))
     for column in data.levels:
         yield from _levels(prose, column)
 
@@ -100,11 +101,10 @@ def _derivation(prose: Prose, column: str, expression: str) -> Text:
 
 def _levels(prose: Prose, column: str) -> Iterator[Text]:
     """Nothing where the levels were only put in order."""
-    levels = prose.results.study.data.level_names(column)
-    if not isinstance(prose.results.study.data.levels[column], dict):
-        return
-    stated = [_level(prose, name, values) for name, values in levels.items()]
-    yield prose.say("methods.preparation.levels", column=column, levels=prose.words(stated))
+    data = prose.results.study.data
+    if isinstance(data.levels[column], dict):
+        stated = [_level(prose, name, values) for name, values in data.level_names(column).items()]
+        yield prose.say("methods.preparation.levels", column=column, levels=prose.words(stated))
 
 
 def _level(prose: Prose, name: str, values: list[Value]) -> Text:
