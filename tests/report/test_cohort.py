@@ -124,7 +124,9 @@ def test_the_diagram_tells_subjects_from_rows():
 
 
 def test_table_1_has_the_same_counts():
-    read, _, young, transferred, _, missing, used, _ = ([str(a), str(b)] for a, b in zip(recounted(0), recounted(1), strict=True))
+    read, _, young, transferred, _, missing, used, _ = (
+        [str(a), str(b)] for a, b in zip(recounted(0), recounted(1), strict=True)
+    )
     assert list(counts(cut_document(2)).items())[:5] == [
         ("Rows selected", read),
         ("Excluded: Under 45", young),
@@ -144,6 +146,14 @@ def test_exclusions_are_counted_apart_from_missing_values():
     assert f"{used} of {read} selected rows were used" in said(built, "data")
     assert f"{excluded} met a criterion for exclusion and {missing} had missing values" in said(built, "data")
     assert rows(built, "missing")[0][2] == Number(str(missing), f"{missing / eligible:.1%}")
+
+
+def test_many_samples_are_counted_in_one_sentence():
+    read, excluded, _, _, _, missing, used, _ = map(sum, zip(*map(recounted, range(5)), strict=True))
+    assert said(cut_document(5), "data").startswith(
+        f"Over the 5 samples, {used} of {read} selected rows were used. Of the others, {excluded} met a criterion for "
+        f"exclusion and {missing} had missing values. Figure 3 shows"
+    )
 
 
 def test_exclusions_alone_are_never_called_missing_values():
@@ -230,6 +240,16 @@ def test_table_1_has_the_authors_levels_and_the_described_columns():
     assert "centre: missing" not in table
 
 
+def test_the_methods_state_how_dates_were_read():
+    frame = subjects().assign(born="01/02/50", seen=lambda each: 20_000 + each.index)
+    data = {"dates": "day-first", "latest_year": 2020, "date_origins": {"seen": "1960-01-01"}}
+    built = build_document(made(data | {"derive": {"days": "seen - born"}, "describe": ["days"]}, frame))
+    assert (
+        "Dates were read with the day before the month. A year of two digits was taken as the latest such year up to "
+        "2020. The numbers in seen were read as days since 1960-01-01."
+    ) in said(built, "methods")
+
+
 def test_the_methods_state_the_codes_of_the_outcome():
     frame = subjects().assign(status=lambda each: each.status + 10 * (each.index % 2))
     outcome = {"column": "status", "time": "years", "horizon": 3, "event": [1, 11], "censored": [0, 2, 10, 12]}
@@ -273,8 +293,12 @@ def test_each_row_of_the_sensitivity_table_is_that_study_run_alone():
 
 
 def test_each_sensitivity_analysis_says_what_changed_and_what_moved():
-    narrow = "The analysis “Narrow” also excluded “Clear cases” (abs(marker) > 0.3); “Young or old” (abs(age - 60) > 6)."
+    narrow = (
+        "The analysis “Narrow” also excluded “Clear cases” (abs(marker) > 0.3); “Young or old” (abs(age - 60) > 6)."
+    )
     imputed = "The analysis “Imputed” imputed missing predictors."
     assert f"{narrow} {imputed} A missing predictor was imputed once" in said(repeated(), "methods")
     assert f"{narrow} Its estimates of c, slope" in said(repeated(), "sensitivity")
-    assert f"{imputed} Its estimates lay within the 95% intervals of the main analysis." in said(repeated(), "sensitivity")
+    assert f"{imputed} Its estimates lay within the 95% intervals of the main analysis." in said(
+        repeated(), "sensitivity"
+    )

@@ -67,10 +67,7 @@ def preparation_methods(prose: Prose) -> Iterator[Text]:
     """In the order in which the steps were taken."""
     data = prose.results.study.data
     yield from _missing_codes(prose)
-    if data.dates:
-        yield prose.say(f"methods.preparation.dates.{data.dates}")
-    if data.latest_year:
-        yield prose.say("methods.preparation.latest_year")
+    yield from _dates(prose)
     for each in flows(prose.results):
         for column, expression in each.source.derive.items():
             derivation = _derivation(prose, column, expression)
@@ -92,6 +89,16 @@ def _missing_codes(prose: Prose) -> Iterator[Text]:
         if values:
             listed = prose.words(map(_value, values))
             yield prose.say("methods.preparation.missing_codes", column=column, codes=listed, number=len(values))
+
+
+def _dates(prose: Prose) -> Iterator[Text]:
+    data = prose.results.study.data
+    if data.dates:
+        yield prose.say(f"methods.preparation.dates.{data.dates}")
+    if data.latest_year:
+        yield prose.say("methods.preparation.latest_year")
+    for column, origin in data.date_origins.items():
+        yield prose.say("methods.preparation.date_origin", column=column, origin=origin)
 
 
 def _derivation(prose: Prose, column: str, expression: str) -> Text:

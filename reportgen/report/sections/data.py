@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Ref, Text
 from reportgen.report.document import Block, Figure, Section, Table
-from reportgen.report.flow import flow_of, flows, has_selection
+from reportgen.report.flow import SampleFlow, flow_of, flows, has_selection
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, sample_columns, text_column
 from reportgen.report.sections.characteristics import characteristics_table, share_cell, shift_tables
 from reportgen.report.sections.cohort import flow_figures
@@ -15,6 +15,7 @@ from reportgen.results.samples import MissingValues
 from reportgen.study.validation_methods import method_of
 
 _MOST_NAMED_SAMPLES = 5
+_MOST_SAMPLES_IN_TURN = 3
 
 
 def data_section(prose: Prose) -> Iterator[Section]:
@@ -31,13 +32,28 @@ def data_section(prose: Prose) -> Iterator[Section]:
 
 
 def _overview(prose: Prose, diagrams: Sequence[Figure]) -> Iterator[Text]:
-    for each in flows(prose.results)[:_MOST_NAMED_SAMPLES]:
-        yield prose.say("data.rows_used", sample=each.summary, is_cut=bool(each.where))
-        if each.excluded:
-            yield prose.say("data.excluded", excluded=each.excluded, missing=each.missing)
+    every = flows(prose.results)
+    if len(every) > _MOST_SAMPLES_IN_TURN:
+        used = sum(each.summary.used for each in every)
+        read = sum(each.read for each in every)
+        is_cut = any(each.where for each in every)
+        yield prose.say("data.total_used", samples=len(every), used=used, read=read, is_cut=is_cut)
+        yield _others(prose, every)
+    else:
+        for each in every:
+            yield prose.say("data.rows_used", sample=each.summary, is_cut=bool(each.where))
+            yield _others(prose, [each])
     yield prose.say("data.described", diagrams=[Ref(each.key) for each in diagrams])
     if not prose.results.missing:
         yield prose.say("data.none_missing", has_selection=has_selection(prose.results))
+
+
+def _others(prose: Prose, samples: Sequence[SampleFlow]) -> Text:
+    """Why rows were not used, where missing values are not the only cause."""
+    excluded = sum(each.excluded for each in samples)
+    if not excluded:
+        return ""
+    return prose.say("data.excluded", excluded=excluded, missing=sum(each.missing for each in samples))
 
 
 def _missing(prose: Prose) -> Iterator[Block]:
