@@ -226,9 +226,9 @@ def prepared():
 
 def test_the_methods_state_each_derivation_and_merge():
     assert (
-        "The code 999 was read as missing in pressure. In Basel, Age, the column decades, was derived as alter / 10, in "
-        "place of the study's definition. Age, the column decades, was derived as age / 10. The column high was derived "
-        "as marker > 1. The levels of stage were Late (merging III and II) and Early (coded I). Missing values."
+        "The code 999 was read as missing in pressure. In Basel, Age, the column decades, was derived as alter / 10, "
+        "in place of the study's definition. Age, the column decades, was derived as age / 10. The column high was "
+        "derived as marker > 1. The levels of stage were Late (merging III and II) and Early (coded I). Missing values."
     ) in said(prepared(), "methods")
 
 

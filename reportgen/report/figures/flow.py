@@ -42,7 +42,7 @@ Point = tuple[float, float]
 
 class _Line(NamedTuple):
     label: str
-    count: Callable[[SampleFlow], int | None]
+    amount: Callable[[SampleFlow], int | None]
     is_detail: bool = False
 
 
@@ -225,7 +225,7 @@ def _counts(sketch: _Sketch, stages: Sequence[_Stage], columns: Sequence[_Column
 
 def _lines(sketch: _Sketch, lines: Sequence[_Line], boxes: Sequence[_Column], top: float, margin: float) -> float:
     """The labels and counts of one stage, level with each other across the columns."""
-    counts = [[number(line.count(box.flow), 0) for box in boxes] for line in lines]
+    counts = [[number(line.amount(box.flow), 0) for box in boxes] for line in lines]
     widest_count = _BOLD_STRETCH * style.text_width(max((each for row in counts for each in row), key=len), _SIZE)
     room = margin - _GAP if margin else boxes[0].room - widest_count - _PADDING
     label_lefts = [_EDGE] if margin else [box.left + _PADDING for box in boxes]

@@ -39,7 +39,7 @@ def sensitivity_section(prose: Prose) -> Iterator[Section]:
         return
     main = _shown(results, results.measures)
     again = {each.name: _shown(results, results.rows(SensitivityEstimate, analysis=each.name)) for each in analyses}
-    said = [prose.say("sensitivity.introduction", number=len(analyses))]
+    said: list[Text] = [prose.say("sensitivity.introduction", number=len(analyses))]
     for analysis in analyses:
         said += [_change(prose, analysis), _comparison(prose, main, again[analysis.name])]
     yield Section("sensitivity", prose.plain("sensitivity.heading"), (paragraph(*said), _table(prose, main, again)))
