@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analyses.analysis import Analysis
-from reportgen.formula.levels import is_identifier
+from reportgen.formula.levels import is_identifier, positions
 from reportgen.kernels.arrays import Array
 from reportgen.models.formula_model import FormulaPredictor
 from reportgen.results.effects import PredictorDistribution, Value
@@ -22,6 +22,7 @@ def predictor_distributions(analysis: Analysis, results: Results) -> Iterator[Pr
     development = analysis.samples.development
     if development is None:
         return
+    references = analysis.study.data.reference
     known: dict[tuple[str, tuple[str, ...]], PredictorDistribution | None] = {}
     for model in analysis.models:
         if model.summary.fixed or not isinstance(model.predictor, FormulaPredictor):
@@ -30,15 +31,18 @@ def predictor_distributions(analysis: Analysis, results: Results) -> Iterator[Pr
         for column in model.predictor.columns:
             key = column, levels.get(column, ())
             if key not in known:
-                known[key] = distribution_of(model.name, development.frame[column], key[1])
+                known[key] = distribution_of(model.name, development.frame[column], key[1], references.get(column))
             if row := known[key]:
                 yield replace(row, model=model.name)
 
 
-def distribution_of(model: str, values: pd.Series, levels: Sequence[str] = ()) -> PredictorDistribution | None:
+def distribution_of(
+    model: str, values: pd.Series, levels: Sequence[str] = (), reference: object = None
+) -> PredictorDistribution | None:
     """Of the values that are present. `levels` are those of a factor in the formula, the reference first.
 
-    None for text that could identify subjects.
+    `reference` is the one that the study states, for text that the formula only compares.
+    Text that could identify subjects has no distribution.
     """
     column = str(values.name)
     values = values.dropna()
@@ -59,6 +63,9 @@ def distribution_of(model: str, values: pd.Series, levels: Sequence[str] = ()) -
     if is_identifier(len(counts), len(values)):
         return None
     ordered: list[Value] = counts.index.tolist()
+    if is_text and not levels and reference is not None:
+        [place] = positions([str(reference)], counts.index.tolist())
+        ordered.insert(0, ordered.pop(max(place, 0)))
     if levels:
         ordered = list(levels) if is_text else [float(level) for level in levels]
     return PredictorDistribution(model=model, column=column, levels=tuple(ordered), commonest=counts.idxmax())

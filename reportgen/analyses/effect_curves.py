@@ -35,6 +35,8 @@ def effect_curves(
     strongest = set(sorted(effects, key=lambda column: -effects[column])[:_MOST_PANELS])
     points = [each for column in partners if column in strongest for each in _points(subject, column, partners[column])]
     columns = subject.columns([{}, *(each.changes for each in points)])
+    if np.isnan(columns[0]).any():
+        return
     for point, (estimate, lower, upper) in zip(points, _heights(cause, columns[1:], columns[0]).tolist(), strict=True):
         yield EffectPoint(model=cause.name, **point._asdict(), estimate=estimate, lower=lower, upper=upper)
 

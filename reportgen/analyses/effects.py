@@ -35,21 +35,10 @@ class _Comparison:
 
 def effects(analysis: Analysis, results: Results) -> Iterator[object]:
     per = analysis.study.data.per
-    _refuse_steps_of_factors(per, results.predictor_distributions)
     for model in analysis.models:
         distributions = {row.column: row for row in results.rows(PredictorDistribution, model=model.name)}
         if isinstance(model.predictor, FormulaPredictor) and distributions.keys() == set(model.predictor.columns):
             yield from _model_rows(model, TypicalSubject(model.predictor.design, distributions), per)
-
-
-def _refuse_steps_of_factors(per: Mapping[str, float], distributions: Sequence[PredictorDistribution]) -> None:
-    for column in per:
-        own = [row for row in distributions if row.column == column]
-        if own and all(row.levels for row in own):
-            raise InputError(
-                f'Column "{column}" is a factor or has only two values, so its effects compare its levels and have no '
-                f"step: take it out of {setting('per')}."
-            )
 
 
 def _model_rows(model: Model, subject: TypicalSubject, per: Mapping[str, float]) -> Iterator[object]:

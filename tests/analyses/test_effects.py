@@ -79,9 +79,7 @@ def test_a_step_starts_from_the_median():
     assert_fields(effect(report, "age"), {"low": median, "high": median + 10, "estimate": estimate})
 
 
-def test_a_step_is_refused_for_a_factor_and_where_the_terms_are_undefined():
-    with pytest.raises(InputError, match=r'"sex" is a factor.*take it out of `per`'):
-        fit("binary", per={"sex": 1})
+def test_a_step_is_refused_where_the_terms_are_undefined():
     with pytest.raises(InputError, match=r'"age" are undefined at.*a smaller step'):
         fit("binary", "log(120 - age)", per={"age": 100})
     assert effect(fit("binary", "log(120 - age)", per={"age": 10}), "age").estimate > 0
@@ -102,6 +100,17 @@ def test_a_number_with_two_values_counts_as_a_factor():
 def test_a_factor_of_numbers_is_compared_with_its_reference():
     report = fit("binary", "factor(fold)", reference={"fold": 2})
     assert effect(report, "fold", low=2, high=1).estimate == close(coefficients(report)["factor(fold)[1]"])
+
+
+def test_text_that_is_only_compared_takes_the_stated_reference():
+    report = fit("binary", "I(stage == 'II')", reference={"stage": "II"})
+    assert effect(report, "stage", low="II", high="I").estimate == close(-coefficients(report)["I(stage == 'II')"])
+
+
+def test_no_curve_is_drawn_round_a_subject_for_whom_the_model_is_undefined():
+    results = fit("survival", f"log(abs(age - {DEVELOPMENT.age.median()}))").results
+    assert len(results.effects) == 1
+    assert not results.effect_curves
 
 
 def test_an_offset_counts_in_an_effect_but_has_none_of_its_own():

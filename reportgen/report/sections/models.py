@@ -39,7 +39,8 @@ def models_section(prose: Prose) -> Iterator[Section]:
 
 def _model_blocks(prose: Prose, model: ModelSummary, place: int) -> Iterator[Block]:
     yield paragraph(*_introduction(prose, model))
-    if prose.results.rows(Effect, model=model.name):
+    has_effects = bool(prose.results.rows(Effect, model=model.name))
+    if has_effects:
         yield effects_table(prose, model, f"effects-{place}")
         if place == 1:
             yield from effect_figures(prose, model)
@@ -47,7 +48,7 @@ def _model_blocks(prose: Prose, model: ModelSummary, place: int) -> Iterator[Blo
         yield from equations.equation_blocks(prose, model)
     elif model.rules:
         yield from tree_blocks(prose, model, place)
-    is_in_full = place == 1 or bool(complete_case_twins(prose.results, model))
+    is_in_full = place == 1 or not has_effects or bool(complete_case_twins(prose.results, model))
     if is_in_full and prose.results.rows(Coefficient, model=model.name):
         yield coefficient_table(prose, model, f"coefficients-{place}")
 
