@@ -53,6 +53,8 @@ def _values(distribution: PredictorDistribution) -> Sequence[Value]:
     if distribution.levels:
         return distribution.levels
     first, *middle, last = distribution.centiles
+    if first == last:
+        last += 1  # the step of its effect
     even = np.linspace(first, last, _POINTS)
     # Whether an even point equals a quartile, or only nearly does, must not rest on rounding.
     is_apart = np.abs(even[:, None] - middle).min(axis=1) > 1e-6 * (last - first)

@@ -281,13 +281,12 @@ def _draw_curves(axes: Axes, panel: _Panel, pens: Sequence[Pen], width: float) -
         axes.fill_between(x, lower, upper, step="mid" if is_stepped else None, color=pen.colour, alpha=opacity, lw=0)
         joining = "steps-mid" if is_stepped else "default"
         axes.plot(x, estimate, color=pen.colour, linestyle=pen.line_style, drawstyle=joining)
-    first, lower_quartile, _, upper_quartile, last = panel.distribution.centiles
+    _, lower_quartile, _, upper_quartile, _ = panel.distribution.centiles
     middle_half = Line2D([lower_quartile, upper_quartile], [0, 0], color=style.INK, lw=2.2, solid_capstyle="butt")
     middle_half.set(transform=axes.get_xaxis_transform(), clip_on=False)
     axes.add_line(middle_half)
-    if first < last:
-        axes.set_xlim(first, last)
-    longest = max(len(wording.value_text(each, panel.distribution)) for each in (first, last))
+    axes.set_xlim(x[0], x[-1])
+    longest = max(len(wording.value_text(each, panel.distribution)) for each in (x[0], x[-1]))
     axes.locator_params("x", nbins=max(2, min(6, int(width / (3 + 1.1 * longest)))), steps=[1, 2, 5, 10])
     axes.xaxis.set_major_formatter(lambda value, _: wording.value_text(value, panel.distribution))
 
