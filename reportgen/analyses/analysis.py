@@ -7,6 +7,8 @@ from reportgen.data.sample import Predictions, Sample
 from reportgen.data.samples import Samples, applies
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
+from reportgen.models.families import LinearRule
+from reportgen.models.formula_model import FormulaPredictor
 from reportgen.models.objects.listening import Heard, keeping_log
 from reportgen.models.sources.base import ModelSource
 from reportgen.results.row import AtHorizon
@@ -29,6 +31,15 @@ class Applied:
     def label(self) -> str:
         """The `sample` of the rows about it."""
         return APPARENT if self.sample.name == DEVELOPMENT else self.sample.name
+
+
+@dataclass(frozen=True)
+class FittedRegression:
+    """One that was fitted here, applied to the development data."""
+
+    applied: Applied
+    predictor: FormulaPredictor
+    rule: LinearRule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +98,14 @@ class Analysis:
             for model in self.models:
                 if model.name in predictions:
                     yield Applied(model, sample, predictions[model.name])
+
+    def regressions(self) -> Iterator[FittedRegression]:
+        development = self.samples_as_read.development
+        for each in self.applied(development) if development else ():
+            predictor = each.model.predictor
+            is_fitted_here = not each.model.summary.fixed
+            if is_fitted_here and isinstance(predictor, FormulaPredictor) and isinstance(predictor.rule, LinearRule):
+                yield FittedRegression(each, predictor, predictor.rule)
 
     def evaluation(self, applied: Applied) -> Evaluation:
         return self.plan.evaluation(applied.sample, applied.predictions)

@@ -12,11 +12,12 @@ class ModelSummary(Row):
 
     name: str
     # logistic, linear, cox, firth, ridge, lasso, tree, estimator; or, never refitted: prediction, equation, stored,
-    # fitted_estimator; or, derived on an external sample: updated
+    # fitted_estimator; or, derived from another model: updated, shrunk, points
     method: str
     source: str  # the formula's right side, the column, the equation, the file or the estimator's class
     fixed: bool  # made elsewhere, so it gets no internal validation
-    role: Literal["own", "complete_case", "update"] = "own"  # the study's own, or derived from `parent`
+    # The study's own, or derived from `parent`.
+    role: Literal["own", "complete_case", "update", "shrunk", "points"] = "own"
     parent: str | None = None
     competing_models: dict[str, str] = field(default_factory=dict)  # by competing event: the name on its coefficients
     flexible: bool = False  # it can learn rows by heart, so it gets no bootstrap

@@ -67,6 +67,11 @@ class FormulaSource(StudyModel):
                 f'Model "{self.settings.name}" has "{self.formula.offsets[0].label}", which a tree, an estimator and '
                 "the hazards of competing events cannot honour: enter it as a predictor, without offset()."
             )
+        if self.settings.points and self.study.outcome.competing:
+            raise InputError(
+                f'With competing events the risk of model "{self.settings.name}" depends on one sum for each event, '
+                f"so no single total of points gives it: leave out {setting('points')}."
+            )
 
     def build(self, outcome: Modelled, samples: Samples) -> Model:
         sample = self._development(samples)

@@ -1,0 +1,153 @@
+"""The axes of each regression's nomogram. The predictor with the widest effect spans 100 points."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from reportgen.analyses.analysis import Analysis, FittedRegression
+from reportgen.analyses.nomogram_rulers import Curve, Stretches, ticked
+from reportgen.data.sample import Link
+from reportgen.errors import InputError
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.ticks import multiple, round_steps
+from reportgen.models.additive import Addend, Probe, Values, addends, value_name
+from reportgen.results.bedside import NomogramAxis, NomogramScale, NoNomogram, Ruler
+from reportgen.results.effects import PredictorDistribution
+from reportgen.results.tables import Results
+
+MOST_POINTS = 100
+MOST_AXES = 60
+_LOWEST_RISK = 0.001  # on the risk axis, unless the outcome is rare
+_HIGHEST_RISK = 0.99
+_STEPS_OF_TOTAL = 12  # the least number of round steps on the axis of total points
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One addend of the linear predictor: an axis of `column` for each combination of the `given` levels."""
+
+    probe: Probe
+    addend: Addend
+    slopes: Array
+    column: str
+    given: Mapping[str, Values]
+    stretches: Stretches | None  # of a number; None for levels
+
+    def effects(self, values: Values) -> Array:
+        """[axes, values]."""
+        matrix = self.probe.matrix({**self.given, self.column: values})[self.addend.places]
+        return np.tensordot(self.slopes, matrix, 1).reshape(-1, len(values))
+
+    def settings(self) -> list[dict[str, str]]:
+        return [dict(zip(self.given, map(value_name, each), strict=True)) for each in product(*self.given.values())]
+
+
+@dataclass(frozen=True)
+class _Outline:
+    """A part, and its effect at the values that its axes may show."""
+
+    part: _Part
+    values: Values
+    effects: Array
+
+    @classmethod
+    def of(cls, part: _Part) -> "_Outline":
+        values = part.stretches.grid if part.stretches else part.probe.levels(part.column) or []
+        return cls(part, values, part.effects(values))
+
+    def axes(self, model: str, unit: float) -> Iterator[NomogramAxis]:
+        part = self.part
+        for place, given in enumerate(part.settings()):
+            points = self._points(self.effects[place], unit)
+            if part.stretches:
+                exact = partial(self._exact_points, place, unit)
+                rulers = tuple(Curve(part.stretches, points, exact).rulers())
+            else:
+                rulers = (Ruler(points=tuple(points.tolist()), names=tuple(map(value_name, self.values))),)
+            yield NomogramAxis(model=model, column=part.column, given=given, rulers=rulers)
+
+    def _points(self, effects: Array, unit: float) -> Array:
+        return (effects - self.effects.min()) / unit
+
+    def _exact_points(self, place: int, unit: float, values: Array) -> Array:
+        return self._points(self.part.effects(values)[place], unit)
+
+
+def nomograms(analysis: Analysis, results: Results) -> Iterator[object]:
+    for regression in analysis.regressions():
+        try:
+            yield from list(_nomogram(regression, results))
+        except InputError:  # a transform does not exist somewhere between the values of the data
+            yield NoNomogram(model=regression.applied.model.name, cause="undefined")
+
+
+def _nomogram(regression: FittedRegression, results: Results) -> Iterator[object]:
+    name = regression.applied.model.name
+    slopes = regression.rule.coefficients[0][0]
+    kept = addends(term for term in regression.predictor.design.terms if slopes[term.span].any())
+    if len(regression.rule.coefficients) > 1:
+        yield NoNomogram(model=name, cause="competing_events")
+        return
+    if not kept or len(kept) > MOST_AXES:
+        yield NoNomogram(model=name, cause="too_many_axes" if kept else "no_predictors")
+        return
+    probe = Probe.of(regression.predictor, regression.applied.sample)
+    distributions = {each.column: each for each in results.rows(PredictorDistribution, model=name)}
+    parts = []
+    for addend in kept:
+        levels = {column: probe.levels(column) for column in addend.columns}
+        numbers = tuple(column for column, own in levels.items() if own is None)
+        if len(numbers) > 1:
+            yield NoNomogram(model=name, cause="numbers_interact", columns=numbers)
+            return
+        factors = {column: own for column, own in levels.items() if own}
+        column = numbers[0] if numbers else max(factors, key=lambda each: len(factors[each]))
+        factors.pop(column, None)
+        stretches = Stretches.of(probe, distributions[column]) if numbers else None
+        parts.append(_Part(probe, addend, slopes[addend.places], column, factors, stretches))
+    yield from _rows(regression, parts)
+
+
+def _rows(regression: FittedRegression, parts: Sequence[_Part]) -> Iterator[object]:
+    name = regression.applied.model.name
+    if sum(math.prod(map(len, part.given.values())) for part in parts) > MOST_AXES:
+        yield NoNomogram(model=name, cause="too_many_axes")
+        return
+    outlines = [_Outline.of(part) for part in parts]
+    spans = [float(np.ptp(each.effects)) for each in outlines]
+    unit = max(spans) / MOST_POINTS
+    if not unit:
+        yield NoNomogram(model=name, cause="no_predictors")
+        return
+    for outline in outlines:
+        yield from outline.axes(name, unit)
+    origin = float(regression.rule.levels[0][0, 0] + sum(each.effects.min() for each in outlines))
+    link = regression.applied.predictions.link
+    seen = np.clip((np.array([link.min(), link.max()]) - origin) / unit, 0, sum(spans) / unit)
+    totals = _totals(*seen)
+    predictions = _predictions(regression.rule.link, origin, unit, totals)
+    yield NomogramScale(model=name, origin=origin, unit=unit, totals=totals, predictions=predictions)
+
+
+def _totals(lowest: float, highest: float) -> Ruler:
+    """Many predictors make totals possible that nobody has, and an axis over them all would be too coarse to read."""
+    step = next(round_steps((highest - lowest) / _STEPS_OF_TOTAL, leading=(5, 1)))
+    low = multiple(math.floor(round(lowest / step, 6)), step)
+    high = multiple(math.ceil(round(highest / step, 6)), step)
+    return ticked(low, high, np.asarray, high - low)
+
+
+def _predictions(link: Link, origin: float, unit: float, totals: Ruler) -> Ruler:
+    def total_of(predictions: Array) -> Array:
+        return (link.forward(predictions) - origin) / unit
+
+    ends = np.array([totals.points[0], totals.points[-1]])
+    low, high = link.inverse(origin + unit * ends).tolist()
+    if link.is_risk:
+        low = max(low, min(_LOWEST_RISK, high / 100))
+        high = min(high, max(_HIGHEST_RISK, 1 - (1 - low) / 100))
+    return ticked(low, high, total_of, float(np.ptp(ends)))

@@ -1,0 +1,134 @@
+"""The rulers of a number in a nomogram: one for each stretch in which its points only rise or only fall."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.ticks import multiple, multiples, ranked_ticks, round_steps
+from reportgen.models.additive import Edge, Probe, stretch_name
+from reportgen.results.bedside import Ruler
+from reportgen.results.effects import PredictorDistribution
+
+Position = Callable[[Array], Array]  # from values to points
+
+_WIDEST_GAP = 0.035  # between ticks, as a share of the nomogram's width
+_FULL_WIDTH = 100  # points
+_GRID_STEPS = 40  # at least, so the ends and turning points have about two figures
+_END_STEPS = 10  # of an end's own size, for one that is near 0 on a wide axis
+_FLAT = 1e-9  # points
+_NUDGE = 1e-9  # of the axis's range
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """The values that a number's axis covers, cut where its effect jumps."""
+
+    grid: Array  # round values, and the last on either side of each jump
+    jumps: list[Edge]
+    is_whole: bool
+
+    @classmethod
+    def of(cls, probe: Probe, distribution: PredictorDistribution) -> Self:
+        """From the 1st to the 99th centile; further where that would hide a jump, or leave no axis at all."""
+        column = distribution.column
+        is_whole = probe.is_whole(column)
+        jumps = probe.jumps(column)
+        lowest = float(probe.frame[column].min())
+        highest = float(probe.frame[column].max())
+        low = distribution.first_centile or 0.0
+        high = distribution.last_centile or 0.0
+        if low == high:
+            low, high = lowest, highest
+        step = max(next(round_steps((high - low) / _GRID_STEPS, leading=(5, 1))), 1 if is_whole else 0)
+        low = _rounded(low, step, is_whole)
+        high = _rounded(high, step, is_whole)
+        nudge = _NUDGE * (high - low)
+        beside = [each.value + side * nudge for each in jumps for side in (-1, 0, 1)]
+        bends = [each for each in probe.thresholds(column) if low < each < high]
+        grid = [low, high, *multiples(step, low, high), *bends, *(each for each in beside if lowest <= each <= highest)]
+        return cls(np.unique(grid), jumps, is_whole)
+
+
+def _rounded(end: float, step: float, is_whole: bool) -> float:
+    """Never to 0, where a logarithm does not exist."""
+    if end and not is_whole:
+        step = min(step, next(round_steps(abs(end) / _END_STEPS, leading=(5, 1))))
+    return multiple(round(end / step), step)
+
+
+def ticked(low: float, high: float, position: Position, width: float, finest: float = 0) -> Ruler:
+    """`width` is that of the whole nomogram, in points."""
+    ranks = ranked_ticks(low, high, position, _WIDEST_GAP * width, finest)
+    points = position(np.array(list(ranks)))
+    return Ruler(points=tuple(points.tolist()), values=tuple(ranks), ranks=tuple(ranks.values()))
+
+
+class _Run(NamedTuple):
+    """Places in the grid between which the points keep their direction."""
+
+    start: int
+    end: int
+    is_flat: bool
+    lower: Edge | None
+    upper: Edge | None
+
+
+@dataclass(frozen=True)
+class Curve:
+    stretches: Stretches
+    points: Array  # at the values of the grid
+    exact: Position
+
+    def rulers(self) -> Iterator[Ruler]:
+        """Neighbouring flat runs share a ruler, like the levels of a factor."""
+        for is_flat, neighbours in groupby(self._runs(), key=lambda run: run.is_flat):
+            runs = list(neighbours)
+            if is_flat:
+                points = tuple(float(self.points[run.start]) for run in runs)
+                yield Ruler(points=points, names=tuple(map(self._name, runs)))
+            else:
+                yield from map(self._sloping, runs)
+
+    def _runs(self) -> Iterator[_Run]:
+        grid = self.stretches.grid
+        jumps = self.stretches.jumps
+        starts = np.searchsorted(grid, [each.first for each in jumps]).tolist()
+        bounds = pairwise([0, *starts, len(grid)])
+        for (start, stop), (lower, upper) in zip(bounds, pairwise([None, *jumps, None]), strict=True):
+            yield from self._between_jumps(start, stop - 1, lower, upper)
+
+    def _between_jumps(self, first: int, last: int, lower: Edge | None, upper: Edge | None) -> Iterator[_Run]:
+        grid = self.stretches.grid
+        # A step across a mere nudge says nothing of the direction.
+        is_step = np.diff(grid[first : last + 1]) > 2 * _NUDGE * np.ptp(grid)
+        places = first + np.flatnonzero(is_step)
+        changes = self.points[places + 1] - self.points[places]
+        directions = np.sign(changes) * (np.abs(changes) > _FLAT)
+        turns = np.flatnonzero(np.diff(directions)) + 1
+        ends = [first, *places[turns].tolist(), last]
+        edges = [lower, *(Edge(float(grid[place])) for place in ends[1:-1]), upper]
+        flats = [not each.any() for each in np.split(directions, turns)]
+        for (start, end), is_flat, (own_lower, own_upper) in zip(pairwise(ends), flats, pairwise(edges), strict=True):
+            yield _Run(start, end, is_flat, own_lower, own_upper)
+
+    def _name(self, run: _Run) -> str:
+        if run.lower or run.upper:
+            return stretch_name(run.lower, run.upper)
+        grid = self.stretches.grid
+        return stretch_name(Edge(float(grid[0])), Edge(float(grid[-1]), goes_above=False))
+
+    def _sloping(self, run: _Run) -> Ruler:
+        """At a jump the end is a hair to one side of the threshold, which tells the figure how to label it."""
+        grid = self.stretches.grid[run.start : run.end + 1]
+        points = self.points[run.start : run.end + 1]
+        finest = 1 if self.stretches.is_whole else 0
+
+        def position(values: Array) -> Array:
+            return np.interp(values, grid, points)
+
+        ruler = ticked(float(grid[0]), float(grid[-1]), position, _FULL_WIDTH, finest)
+        return replace(ruler, points=tuple(self.exact(np.array(ruler.values)).tolist()))

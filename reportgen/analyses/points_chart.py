@@ -1,0 +1,69 @@
+"""Each points chart that the study asks for, validated as a model of its own beside its regression."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportgen.analyses import core
+from reportgen.analyses.analysis import Analysis, FittedRegression
+from reportgen.kernels.draws import Purpose
+from reportgen.models.base import Model
+from reportgen.models.formula_model import FormulaLearner, FormulaPredictor, invented_subject
+from reportgen.models.points import chart_learner
+from reportgen.results.performance import Estimate, Resampling
+from reportgen.results.tables import Results
+
+
+def points_charts(analysis: Analysis, results: Results) -> Iterator[object]:
+    asked = [settings.name for settings in analysis.study.model if settings.points]
+    for regression in analysis.regressions():
+        parent = regression.applied.model
+        if parent.name in asked:
+            chart = _chart(analysis, regression)
+            yield chart.summary
+            yield from chart.rows
+            yield from _validation(analysis, results, parent, chart)
+
+
+def _chart(analysis: Analysis, regression: FittedRegression) -> Model:
+    parent = regression.applied.model
+    sample = regression.applied.sample
+    name = f"{parent.name}/points"
+    assert isinstance(parent.learner, FormulaLearner)
+    slopes = regression.rule.coefficients[0]
+    learner = chart_learner(name, regression.predictor, slopes, parent.learner, analysis.plan.outcome.family, sample)
+    trained = learner.trainer.train((analysis.study.validation.seed, Purpose.FINAL_FIT))
+    predictor = FormulaPredictor(learner.design, trained.rule, learner.imputer)
+    summary = replace(
+        parent.summary,
+        name=name,
+        role="points",
+        parent=parent.name,
+        method="points",
+        source=parent.name,
+        has_equation=False,
+        libraries=(),
+        definitions=(),
+        predictor=predictor.to_dict(),
+        **invented_subject(predictor, sample.frame),
+    )
+    return Model(summary, predictor, learner, trained.rows)
+
+
+def _validation(analysis: Analysis, results: Results, parent: Model, chart: Model) -> Iterator[object]:
+    """The chart's overall measures, and their differences from the regression's on the same rows and resamples."""
+    data = analysis.study.data.model_copy(update={"subgroups": []})
+    predictions = {
+        name: {parent.name: analysis.predictions[name][parent.name], chart.name: chart.predictor.predict(sample)}
+        for name, sample in analysis.samples.by_name.items()
+    }
+    pair = replace(
+        analysis,
+        study=analysis.study.model_copy(update={"data": data}),
+        plan=replace(analysis.plan, pairs=((chart.name, parent.name),), group_pairs=(), bands=()),
+        models=[parent, chart],
+        predictions=predictions,
+    )
+    for row in core.validation(pair, results):
+        is_overall = isinstance(row, Resampling) or (isinstance(row, Estimate) and row.group is None)
+        if is_overall and getattr(row, "model", None) == chart.name:
+            yield row

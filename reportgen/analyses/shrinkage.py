@@ -1,0 +1,68 @@
+"""The final model: coefficients shrunk by the bootstrap's slope, and the intercept or baseline estimated again."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analyses.analysis import Analysis, Applied, FittedRegression
+from reportgen.models.additive import levels_for
+from reportgen.models.formula_model import invented_subject
+from reportgen.results.bedside import Shrinkage
+from reportgen.results.models import Coefficient
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import BOOTSTRAP
+
+LEAST_SLOPE = 0.2  # below it, nearly all that the model found is noise
+
+
+def shrunk_models(analysis: Analysis, results: Results) -> Iterator[object]:
+    for regression in analysis.regressions():
+        if shrinkage := _shrinkage(regression.applied, results):
+            yield shrinkage
+            if shrinkage.shrunk_model:
+                factor = min(shrinkage.slope or 1, 1)
+                yield from _shrunk(analysis, regression, shrinkage.shrunk_model, factor)
+
+
+def _shrinkage(applied: Applied, results: Results) -> Shrinkage | None:
+    """A penalty has shrunk the coefficients already. So has Firth's, but it also pulls the risks towards a half."""
+    model = applied.model.summary
+    name = f"{model.name}/shrunk"
+    if model.method == "firth":
+        return Shrinkage(model=model.name, case="intercept", shrunk_model=name)
+    row = results.measure(model.name, BOOTSTRAP, results.outcome.traits.slope)
+    if model.penalty is not None or row is None:
+        return None
+    if model.competing_models:
+        return Shrinkage(model=model.name, case="competing_events")
+    slope = row.estimate
+    if slope is None or slope < LEAST_SLOPE:
+        return Shrinkage(model=model.name, case="no_signal", slope=slope)
+    return Shrinkage(model=model.name, case="shrunk" if slope < 1 else "not_needed", slope=slope, shrunk_model=name)
+
+
+def _shrunk(analysis: Analysis, regression: FittedRegression, name: str, factor: float) -> Iterator[object]:
+    parent = regression.applied.model
+    sample = regression.applied.sample
+    rule = regression.rule
+    sums = factor * (regression.applied.predictions.link - rule.levels[0])
+    level = levels_for(analysis.plan.outcome.family, sample.response, sums, np.ones_like(sums))
+    shrunk = replace(rule, coefficients=[factor * rule.coefficients[0]], levels=[level])
+    predictor = replace(regression.predictor, rule=shrunk, earlier=())
+    yield replace(
+        parent.summary,
+        name=name,
+        role="shrunk",
+        parent=parent.name,
+        method="shrunk",
+        source=parent.name,
+        fixed=True,
+        libraries=(),
+        predictor=predictor.to_dict(),
+        **invented_subject(predictor, sample.frame),
+    )
+    for row in parent.rows:
+        if isinstance(row, Coefficient):
+            is_slope = row.term in predictor.design.names
+            yield Coefficient(model=name, term=row.term, estimate=factor * row.estimate if is_slope else level[0, 0])
