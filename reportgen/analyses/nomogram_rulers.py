@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.ticks import multiple, multiples, ranked_ticks, round_steps
-from reportgen.models.additive import Edge, Probe, stretch_name
+from reportgen.models.additive import Edge, Probe, stretch_name, value_name
 from reportgen.results.bedside import Ruler
 from reportgen.results.effects import PredictorDistribution
 
@@ -116,19 +116,25 @@ class Curve:
             yield _Run(start, end, is_flat, own_lower, own_upper)
 
     def _name(self, run: _Run) -> str:
-        if run.lower or run.upper:
-            return stretch_name(run.lower, run.upper)
         grid = self.stretches.grid
-        return stretch_name(Edge(float(grid[0])), Edge(float(grid[-1]), goes_above=False))
+        edges = [each.value for each in (run.lower, run.upper) if each]
+        if run.start == run.end and grid[run.start] in edges:
+            return value_name(grid[run.start])
+        if edges:
+            return stretch_name(run.lower, run.upper)
+        return stretch_name(Edge(grid[0]), Edge(grid[-1], goes_above=False))
 
     def _sloping(self, run: _Run) -> Ruler:
-        """At a jump the end is a hair to one side of the threshold, which tells the figure how to label it."""
+        """At a jump it ends on the threshold, with the points of its own side."""
         grid = self.stretches.grid[run.start : run.end + 1]
         points = self.points[run.start : run.end + 1]
-        finest = 1 if self.stretches.is_whole else 0
+        low = run.lower.value if run.lower else float(grid[0])
+        high = run.upper.value if run.upper else float(grid[-1])
 
         def position(values: Array) -> Array:
             return np.interp(values, grid, points)
 
-        ruler = ticked(float(grid[0]), float(grid[-1]), position, _FULL_WIDTH, finest)
-        return replace(ruler, points=tuple(self.exact(np.array(ruler.values)).tolist()))
+        ruler = ticked(low, high, position, _FULL_WIDTH, finest=1 if self.stretches.is_whole else 0)
+        exact = self.exact(np.clip(ruler.values, grid[0], grid[-1]))
+        excluded = tuple(end for end in (low, high) if not grid[0] <= end <= grid[-1])
+        return replace(ruler, points=tuple(exact.tolist()), excluded=excluded)

@@ -18,6 +18,7 @@ class Ruler:
     points: tuple[float, ...]  # of each tick
     values: tuple[float, ...] = ()  # rising; the first and the last are the ends
     ranks: tuple[int, ...] = ()  # of each value: 0 for the roundest, and more for those that subdivide them
+    excluded: tuple[float, ...] = ()  # an end at which the effect jumps, so that its value belongs to another ruler
     names: tuple[str, ...] = ()
 
 

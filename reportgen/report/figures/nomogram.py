@@ -1,0 +1,281 @@
+"""The nomogram. It is laid out in millimetres, down the page, and grows longer rather than smaller."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from reportgen.report.figures import style
+from reportgen.report.figures.rulers import SIZE, Label, Strip, level_strips, number_strip
+from reportgen.report.figures.view import View
+from reportgen.results.bedside import NomogramAxis, NomogramScale, Ruler
+
+PAGE_HEIGHT = 195.0  # of one part, where a report sets it in several
+_MOST_POINTS = 100
+_WIDEST_NAMES = 46.0
+_MARGIN = 1.5
+_LEAST_GUTTER = 6.0  # on both sides of the rulers, for the values at their ends
+_LINE_HEIGHT = 3.5
+_TICK = 1.3
+_MINOR_TICK = 0.75
+_LEADER = 2.3  # the height of a tick that bends towards its label
+_LABEL_HEIGHT = 3.1
+_PADDING = 1.1
+_GAP = 3.0  # above the total
+_STRIPE = "#f3f5f7"
+
+
+@dataclass(frozen=True)
+class _Row:
+    """One axis."""
+
+    name: Sequence[str]  # its lines; none where the row before has the same
+    given: Sequence[str]
+    strips: Sequence[Strip]
+    colour: str = style.INK
+
+    @property
+    def height(self) -> float:
+        rulers = sum(_room(each.above) + _room(each.below) for each in self.strips)
+        return max(rulers + _PADDING, _LINE_HEIGHT * (len(self.name) + len(self.given))) + _PADDING
+
+
+def _tick_height(labels: Sequence[Label]) -> float:
+    return _LEADER if any(abs(each.shift) > 0.01 for each in labels) else _TICK
+
+
+def _room(labels: Sequence[Label]) -> float:
+    return _tick_height(labels) + _LABEL_HEIGHT if labels else 0.5
+
+
+_Block = Sequence[_Row]  # the axes of one predictor
+
+
+@dataclass(frozen=True)
+class Layout:
+    view: View
+
+    @cached_property
+    def _axes(self) -> list[NomogramAxis]:
+        return self.view.results.rows(NomogramAxis, model=self.view.model)
+
+    @cached_property
+    def _scales(self) -> list[NomogramScale]:
+        """One for each horizon."""
+        return self.view.results.rows(NomogramScale, model=self.view.model)
+
+    @cached_property
+    def _names_width(self) -> float:
+        names = [self.view.prose.column(each.column) for each in self._axes]
+        names += [text for each in self._axes for text in self._given(each)]
+        names += [self.view.text("nomogram.total"), *map(self._prediction_name, self._scales)]
+        return min(max(map(style.text_width, names)) + 1, _WIDEST_NAMES)
+
+    @cached_property
+    def _gutter(self) -> float:
+        rulers = [ruler for axis in self._axes for ruler in axis.rulers if ruler.values]
+        rulers.append(self._scales[0].predictions)
+        ends = [_value_text(each, index) for each in rulers if each.excluded or each in rulers[:-1] for index in (0, -1)]
+        return max([_LEAST_GUTTER, *(style.text_width(each, SIZE) + 2 for each in ends)])
+
+    @property
+    def _names_end(self) -> float:
+        return _MARGIN + self._names_width + 1
+
+    def place(self, points: Sequence[float], low: float = 0, high: float = _MOST_POINTS) -> list[float]:
+        """Across the page."""
+        left = self._names_end + self._gutter
+        right = style.FULL_WIDTH - self._gutter
+        return (left + (np.array(points) - low) / (high - low) * (right - left)).tolist()
+
+    def _given(self, axis: NomogramAxis) -> list[str]:
+        return [self.view.prose.plain("nomogram.given", column=name, level=each) for name, each in axis.given.items()]
+
+    def _prediction_name(self, scale: NomogramScale) -> str:
+        return self.view.prose.plain("figures.predicted")
+
+    def _lines(self, text: str, size: float = style.FONT_SIZE) -> list[str]:
+        return list(_wrapped(text, self._names_width, size))
+
+    @cached_property
+    def head(self) -> _Row:
+        values = range(0, _MOST_POINTS + 1, 2)
+        ranks = [int(each % 10 > 0) for each in values]
+        strip = number_strip(self.place(values), ranks, lambda index: str(values[index]))
+        return _Row([self.view.text("nomogram.points")], [], [strip])
+
+    @cached_property
+    def blocks(self) -> list[_Block]:
+        colour = style.pen(0).colour
+        blocks = []
+        for column, axes in groupby(self._axes, key=lambda each: each.column):
+            name = self._lines(self.view.prose.column(column))
+            rows: list[_Row] = []
+            for axis in axes:
+                given = [line for each in self._given(axis) for line in self._lines(each, SIZE)]
+                rows.append(_Row(name, given, list(self._strips(axis.rulers)), colour))
+            blocks.append(rows)
+        return blocks
+
+    def _strips(self, rulers: Sequence[Ruler]) -> Iterator[Strip]:
+        turn = None
+        for ruler in rulers:
+            if ruler.names:
+                left = self._names_end
+                widest = style.FULL_WIDTH - left - 2 * _MARGIN
+                names = [style.shortened(each, widest, SIZE, ruler.names) for each in ruler.names]
+                yield from level_strips(list(map(Label, self.place(ruler.points), names)), left, style.FULL_WIDTH)
+            else:
+                yield self._number_strip(ruler, turn)
+            turn = ruler.values[-1] if ruler.values and ruler.values[-1] not in ruler.excluded else None
+
+    def _number_strip(self, ruler: Ruler, turn: float | None) -> Strip:
+        """`turn` is the value at which the ruler before it ended."""
+        places = self.place(ruler.points)
+        ends = (0, len(places) - 1)
+        unround = [each for each in ends if ruler.ranks[each] == max(ruler.ranks) or ruler.values[each] in ruler.excluded]
+        strip = number_strip(places, ruler.ranks, lambda index: _value_text(ruler, index), unround)
+        strip.continues = ruler.values[0] == turn and turn not in ruler.excluded
+        for end in ends[1:] if strip.continues else ends:
+            label = Label(places[end], _value_text(ruler, end))
+            if label not in strip.above:
+                is_left = (places[0] <= places[-1]) == (end == 0)
+                reach = label.half + 1
+                strip.beside.append(label._replace(shift=-reach if is_left else reach))
+        return strip
+
+    @cached_property
+    def foot(self) -> list[_Row]:
+        totals = self._scales[0].totals
+        rows = [_Row([self.view.text("nomogram.total")], [], [self._on_totals(totals, is_risk=False)])]
+        for scale in self._scales:
+            strip = self._on_totals(scale.predictions, self.view.results.outcome.traits.is_risk)
+            rows.append(_Row(self._lines(self._prediction_name(scale)), [], [strip], style.pen(1).colour))
+        return rows
+
+    def _on_totals(self, ruler: Ruler, is_risk: bool) -> Strip:
+        totals = self._scales[0].totals.points
+        places = self.place(ruler.points, totals[0], totals[-1])
+
+        def text(index: int) -> str:
+            return f"{_number(100 * ruler.values[index])}%" if is_risk else _number(ruler.values[index])
+
+        ends = (0, len(places) - 1)
+        unround = [each for each in ends if ruler.ranks.count(ruler.ranks[each]) <= 2 and ruler.ranks[each] == max(ruler.ranks)]
+        strip = number_strip(places, ruler.ranks, text, unround)
+        strip.above = [each for each in strip.above if each.tick + each.half < style.FULL_WIDTH]
+        strip.start, strip.end = self.place([0, _MOST_POINTS])
+        return strip
+
+    def parts(self) -> list[list[_Block]]:
+        """The predictors of each page. One with very many axes may itself be divided."""
+        room = PAGE_HEIGHT - self.head.height - _GAP - _height(self.foot)
+        pieces = [piece for each in self.blocks for piece in ([each] if _height(each) <= room else [[row] for row in each])]
+        pages: list[list[_Block]] = [[]]
+        for piece in pieces:
+            if pages[-1] and sum(map(_height, pages[-1])) + _height(piece) > room:
+                pages.append([])
+            pages[-1].append(piece)
+        return pages
+
+
+def _height(rows: Sequence[_Row]) -> float:
+    return sum(row.height for row in rows)
+
+
+def _number(value: float) -> str:
+    return f"{value:z.10g}".replace("-", "−") if abs(value) < 1e4 else f"{value:,.10g}".replace("-", "−")
+
+
+def _value_text(ruler: Ruler, index: int) -> str:
+    value = ruler.values[index]
+    if value not in ruler.excluded:
+        return _number(value)
+    return f"{'>' if value == ruler.values[0] else '<'} {_number(value)}"
+
+
+def _wrapped(text: str, width: float, size: float) -> Iterator[str]:
+    """At spaces and underscores, or else anywhere."""
+    rest = " ".join(text.split())
+    while (needed := style.text_width(rest, size)) > width:
+        cut = max(1, int(len(rest) * width / needed))
+        while cut > 1 and style.text_width(rest[:cut], size) > width:
+            cut -= 1
+        cut = max(rest.rfind(" ", 0, cut + 1), rest.rfind("_", 0, cut)) + 1 or cut
+        yield style.literal(rest[:cut].rstrip())
+        rest = rest[cut:].lstrip()
+    yield style.literal(rest)
+
+
+def nomogram(view: View) -> Figure:
+    layout = Layout(view)
+    return nomogram_part(layout, layout.blocks, is_last=True)
+
+
+@style.styled
+def nomogram_part(layout: Layout, blocks: Sequence[_Block], is_last: bool) -> Figure:
+    """Each part has the ruler of points, and the last has the total and the prediction."""
+    foot = layout.foot if is_last else []
+    bottom = layout.head.height + sum(map(_height, blocks))
+    height = bottom + _GAP + _height(foot)
+    figure = style.new_figure(style.FULL_WIDTH, height)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, style.FULL_WIDTH), ylim=(height, 0), xticks=[], yticks=[])
+    axes.set_axis_off()
+    top = _draw_rows(axes, [layout.head], 0, weight=600)
+    guides = layout.place(range(0, _MOST_POINTS + 1, 10))
+    axes.vlines(guides, top - 2 * _PADDING, bottom, color=style.LIGHT_GREY, linewidth=0.4, zorder=1)
+    for place, block in enumerate(blocks):
+        if place % 2 == 0:
+            axes.add_artist(Rectangle((0, top), style.FULL_WIDTH, _height(block), color=_STRIPE, lw=0, zorder=0))
+        top = _draw_rows(axes, block, top)
+    axes.hlines(bottom, 0, style.FULL_WIDTH, color=style.PALE_GREY, linewidth=0.5)
+    _draw_rows(axes, foot, bottom + _GAP, weight=600)
+    return figure
+
+
+def _draw_rows(axes: Axes, rows: Sequence[_Row], top: float, weight: int = 400) -> float:
+    """Returns where they end."""
+    for row in rows:
+        lines = len(row.name) + len(row.given)
+        y = top + (row.height - (lines - 1) * _LINE_HEIGHT) / 2
+        for line in row.name:
+            axes.text(_MARGIN, y, line, va="center", weight=weight)
+            y += _LINE_HEIGHT
+        for line in row.given:
+            axes.text(_MARGIN, y, line, va="center", size=SIZE, color=style.GREY)
+            y += _LINE_HEIGHT
+        _draw_strips(axes, row, top)
+        top += row.height
+    return top
+
+
+def _draw_strips(axes: Axes, row: _Row, top: float) -> None:
+    y = top + _PADDING / 2
+    previous = y
+    lines = []
+    ticks = []
+    for strip in row.strips:
+        y += _room(strip.above)
+        corner = [(strip.start, previous)] if strip.continues else []
+        lines.append([*corner, (strip.start, y), (strip.end, y)])
+        ticks += [[(x, y), (x, y - _MINOR_TICK)] for x in strip.minor]
+        for labels, direction in ((strip.above, -1), (strip.below, 1)):
+            tip = y + direction * _tick_height(labels)
+            for each in labels:
+                x = each.tick + each.shift
+                ticks.append([(each.tick, y), (each.tick, y + direction * _MINOR_TICK), (x, tip)])
+                axes.text(x, tip + direction * _LABEL_HEIGHT / 2, each.text, size=SIZE, ha="center", va="center_baseline")
+        for each in strip.beside:
+            x = each.tick + each.shift
+            axes.text(x, y + 0.2, each.text, size=style.KEY_SIZE, ha="center", va="center_baseline", color=style.GREY)
+        previous = y
+        y += _room(strip.below)
+    for segments, width in ((lines, 1.1), (ticks, 0.6)):
+        drawn = LineCollection(segments, colors=row.colour, linewidths=width, capstyle="projecting", zorder=2)
+        axes.add_collection(drawn, autolim=False)

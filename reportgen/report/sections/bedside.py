@@ -1,0 +1,179 @@
+"""The model in use: its shrunk form, its nomogram, and its points chart."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
+
+from reportgen.prose.formatting import decimals, number, percent, significant
+from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Ref, Text, unstyled
+from reportgen.report.document import Block, Cell, Column, Figure, Number, RowGroup, Section, Table
+from reportgen.report.effects import INTERCEPT
+from reportgen.report.figures import nomogram
+from reportgen.report.figures.view import View
+from reportgen.report.sections.cells import (
+    NET_BENEFIT,
+    MeasureKey,
+    TableRow,
+    chosen_cutoffs,
+    count_cell,
+    measure_cell,
+    measure_notes,
+    number_columns,
+    text_column,
+)
+from reportgen.report.sections.sentences import paragraph, sentences
+from reportgen.results.bedside import ChartPoints, ChartTotal, NomogramAxis, NoNomogram, Shrinkage
+from reportgen.results.models import Coefficient, ModelSummary
+from reportgen.results.performance import Difference
+from reportgen.study.validation_methods import APPARENT
+
+_FIGURES = 6  # of the factor and the intercept, which a reader computes with
+_TOTALS_ACROSS = 5
+
+
+def bedside_section(prose: Prose) -> Iterator[Section]:
+    results = prose.results
+    first = results.models[0]
+    plates = list(_nomogram_plates(prose, first.name))
+    said = [*_nomogram_sentences(prose, first.name, plates), *_shrinkage_sentences(prose, first.name)]
+    blocks: list[Block] = [paragraph(*said), *plates] if said else []
+    for place, chart in enumerate(results.rows(ModelSummary, role="points"), 1):
+        blocks += _chart_blocks(prose, chart, place)
+    if blocks:
+        yield Section("bedside", prose.plain("bedside.heading"), tuple(blocks))
+
+
+def bedside_methods(prose: Prose) -> Iterator[Text]:
+    """For the section on methods."""
+    results = prose.results
+    cases = {each.case for each in results.rows(Shrinkage)}
+    if cases & {"shrunk", "not_needed"}:
+        yield prose.say("bedside.methods.shrunk")
+    if "intercept" in cases:
+        yield prose.say("bedside.methods.intercept")
+    if results.rows(ModelSummary, role="points"):
+        yield prose.say("bedside.methods.points")
+
+
+def _shrinkage_sentences(prose: Prose, model: str) -> Iterator[Text]:
+    for row in prose.results.rows(Shrinkage, model=model):
+        factor = significant(row.slope or 1, _FIGURES)
+        level = _level(prose, prose.results.model(row.shrunk_model)) if row.shrunk_model else ""
+        yield prose.say(f"bedside.shrinkage.{row.case}", row=row, factor=factor, level=level)
+
+
+def _level(prose: Prose, model: ModelSummary) -> Text:
+    """The baseline survival is given where it prints in a few digits."""
+    for row in prose.results.rows(Coefficient, model=model.name, term=INTERCEPT):
+        return prose.say("bedside.level.intercept", value=significant(row.estimate, _FIGURES))
+    if 0.01 < (survival := model.baseline_survival or 0) < 0.999:
+        return prose.say("bedside.level.survival", value=significant(survival, _FIGURES))
+    return prose.say("bedside.level.log_hazard", value=significant(model.log_baseline_hazard or 0, _FIGURES))
+
+
+def _nomogram_sentences(prose: Prose, model: str, plates: Sequence[Figure]) -> Iterator[Text]:
+    if plates:
+        yield prose.say("nomogram.introduction", model=model, figures=prose.words(Ref(each.key) for each in plates))
+    for row in prose.results.rows(NoNomogram, model=model):
+        yield prose.say(f"nomogram.none.{row.cause}", model=model, columns=prose.words(map(prose.column, row.columns)))
+
+
+def _nomogram_plates(prose: Prose, model: str) -> Iterator[Figure]:
+    axes = prose.results.rows(NomogramAxis, model=model)
+    if not axes:
+        return
+    layout = nomogram.Layout(View(prose, [model], [APPARENT]))
+    parts = layout.parts()
+    for place, blocks in enumerate(parts, 1):
+        is_last = place == len(parts)
+        title = prose.say("nomogram.title", model=model, part=place, parts=len(parts))
+        has_levels = any(each.given for each in axes)
+        has_folds = any(len(each.rulers) > 1 for each in axes)
+        detail = prose.say("nomogram.detail", has_levels=has_levels, has_folds=has_folds) if place == 1 else ""
+        draw = partial(nomogram.nomogram_part, layout, blocks, is_last)
+        yield Figure("nomogram" if place == 1 else f"nomogram-{place}", sentences([title, detail]), unstyled(title), draw)
+
+
+def _chart_blocks(prose: Prose, chart: ModelSummary, place: int) -> Iterator[Block]:
+    parent = prose.results.model(chart.parent or "")
+    if not prose.results.rows(ChartPoints, model=chart.name):
+        yield paragraph(prose.say("points.empty", model=parent.name))
+        return
+    keys = {name: f"{name}-{place}" for name in ("points", "totals", "rounding")}
+    said = [prose.say("points.introduction", model=parent.name, name=chart.name, points=Ref(keys["points"]), totals=Ref(keys["totals"]))]
+    yield paragraph(*said, *_cost(prose, chart, parent, Ref(keys["rounding"])))
+    yield _points_table(prose, chart, keys["points"])
+    yield _totals_table(prose, chart, keys["totals"])
+    yield _rounding_table(prose, chart, parent, keys["rounding"])
+
+
+def _cost(prose: Prose, chart: ModelSummary, parent: ModelSummary, table: Ref) -> Iterator[Text]:
+    """By the first measure of page one, in the sample that it leads with."""
+    results = prose.results
+    sample = parent.evidence[0]
+    name = results.outcome.headline[0]
+    own = results.measure(chart.name, sample, name)
+    full = results.measure(parent.name, sample, name)
+    if own and full and own.estimate is not None and full.estimate is not None:
+        values = {"chart": prose.with_interval(own), "full": prose.with_interval(full)}
+        yield prose.say("points.cost", sample=sample, measure=name, table=table, **values)
+
+
+def _points_table(prose: Prose, chart: ModelSummary, key: str) -> Table:
+    """A line for each predictor would be too wide, so each level has its own."""
+    rows: list[TableRow] = []
+    entries = prose.results.rows(ChartPoints, model=chart.name)
+    for (column, given), own in groupby(entries, key=lambda each: (each.column, each.given)):
+        conditions = [prose.plain("nomogram.given", column=name, level=level) for name, level in given.items()]
+        rows.append(RowGroup(prose.plain("points.group", column=column, given=conditions)))
+        rows += [(each.level, count_cell(each.points)) for each in own]
+    columns = (text_column(prose, "points.predictor"), *number_columns(prose, "nomogram.points"))
+    return Table(key, prose.say("points.caption", model=chart.parent), columns, tuple(rows), (prose.say("points.note"),))
+
+
+def _totals_table(prose: Prose, chart: ModelSummary, key: str) -> Table:
+    """Down each pair of columns in turn."""
+    totals = prose.results.rows(ChartTotal, model=chart.name)
+    is_risk = prose.results.outcome.traits.is_risk
+    digits = decimals(abs(totals[1].prediction - totals[0].prediction), figures=2)
+    pairs: list[tuple[Cell, Cell]] = [
+        (count_cell(each.total), Number(_risk(each.prediction) if is_risk else number(each.prediction, digits)))
+        for each in totals
+    ]
+    height = math.ceil(len(pairs) / _TOTALS_ACROSS)
+    across = math.ceil(len(pairs) / height)
+    pairs += [("", "")] * (height * across - len(pairs))
+    rows = tuple(tuple(cell for pair in pairs[first::height] for cell in pair) for first in range(height))
+    columns = (Column(prose.plain("points.total")), Column(prose.plain("points.prediction"))) * across
+    return Table(key, prose.say("points.totals_caption"), columns, rows)
+
+
+def _risk(risk: float) -> str:
+    """Never 0% or 100%."""
+    if risk > 0.999:
+        return f"> {percent(0.999, 1)}"
+    if risk < 0.0001:
+        return f"< {percent(0.0001, 2)}"
+    return percent(risk, 2 if risk < 0.01 else 1)
+
+
+def _rounding_table(prose: Prose, chart: ModelSummary, parent: ModelSummary, key: str) -> Table:
+    results = prose.results
+    keys = [MeasureKey(name) for name in dict.fromkeys([*results.outcome.headline, *results.outcome.traits.compared])]
+    keys += [MeasureKey(NET_BENEFIT, at) for at in chosen_cutoffs(results)]
+    gaps = {(each.sample, each.name, each.at): each for each in results.rows(Difference, model=chart.name)}
+    rows: list[TableRow] = []
+    for sample in (parent.internal_evidence or APPARENT, *results.external_samples):
+        rows.append(RowGroup(prose.sample_name(sample)))
+        for each in keys:
+            found = [results.measure(model.name, sample, *each) for model in (parent, chart)]
+            found.append(gaps.get((sample, *each)))
+            rows.append((prose.label(*each), *(measure_cell(prose, row) for row in found)))
+    columns = (
+        text_column(prose, "tables.column.measure"),
+        *number_columns(prose, "points.full", "points.chart", "points.difference"),
+    )
+    notes = (sentences(measure_notes(prose, rows, keys)),)
+    return Table(key, prose.say("points.rounding_caption"), columns, tuple(rows), notes)
