@@ -14,7 +14,7 @@ from reportgen.data.sample import Link
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.ticks import multiple, round_steps
-from reportgen.models.additive import Addend, Probe, Values, addends, value_name
+from reportgen.models.additive import Addend, Probe, Values, addends, term_columns, value_name, with_offsets
 from reportgen.results.bedside import NomogramAxis, NomogramScale, NoNomogram, Ruler
 from reportgen.results.effects import PredictorDistribution
 from reportgen.results.tables import Results
@@ -87,18 +87,18 @@ def nomograms(analysis: Analysis, results: Results) -> Iterator[object]:
 
 def _nomogram(regression: FittedRegression, results: Results) -> Iterator[object]:
     name = regression.applied.model.name
-    slopes = regression.rule.coefficients[0][0]
-    kept = addends(term for term in regression.predictor.design.terms if slopes[term.span].any())
     if len(regression.rule.coefficients) > 1:
         yield NoNomogram(model=name, cause="competing_events")
         return
-    if not kept or len(kept) > MOST_AXES:
-        yield NoNomogram(model=name, cause="too_many_axes" if kept else "no_predictors")
-        return
     probe = Probe.of(regression.predictor, regression.applied.sample)
+    [slopes] = with_offsets(regression.rule.coefficients[0], regression.predictor.design)
+    terms = [term for term in probe.design.terms if slopes[term.span].any()]
+    if not terms or len({column for term in terms for column in term_columns(term)}) > MOST_AXES:
+        yield NoNomogram(model=name, cause="too_many_axes" if terms else "no_predictors")
+        return
     distributions = {each.column: each for each in results.rows(PredictorDistribution, model=name)}
     parts = []
-    for addend in kept:
+    for addend in addends(terms):
         levels = {column: probe.levels(column) for column in addend.columns}
         numbers = tuple(column for column, own in levels.items() if own is None)
         if len(numbers) > 1:

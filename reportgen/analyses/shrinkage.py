@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analyses.analysis import Analysis, Applied, FittedRegression
+from reportgen.analyses.analysis import Analysis, FittedRegression
 from reportgen.models.additive import levels_for
 from reportgen.models.formula_model import invented_subject
 from reportgen.results.bedside import Shrinkage
@@ -18,16 +18,16 @@ LEAST_SLOPE = 0.2  # below it, nearly all that the model found is noise
 
 def shrunk_models(analysis: Analysis, results: Results) -> Iterator[object]:
     for regression in analysis.regressions():
-        if shrinkage := _shrinkage(regression.applied, results):
+        if shrinkage := _shrinkage(regression, results):
             yield shrinkage
             if shrinkage.shrunk_model:
                 factor = min(shrinkage.slope or 1, 1)
                 yield from _shrunk(analysis, regression, shrinkage.shrunk_model, factor)
 
 
-def _shrinkage(applied: Applied, results: Results) -> Shrinkage | None:
+def _shrinkage(regression: FittedRegression, results: Results) -> Shrinkage | None:
     """A penalty has shrunk the coefficients already. So has Firth's, but it also pulls the risks towards a half."""
-    model = applied.model.summary
+    model = regression.applied.model.summary
     name = f"{model.name}/shrunk"
     if model.method == "firth":
         return Shrinkage(model=model.name, case="intercept", shrunk_model=name)
@@ -36,6 +36,8 @@ def _shrinkage(applied: Applied, results: Results) -> Shrinkage | None:
         return None
     if model.competing_models:
         return Shrinkage(model=model.name, case="competing_events")
+    if regression.predictor.design.offsets:
+        return Shrinkage(model=model.name, case="offset")
     slope = row.estimate
     if slope is None or slope < LEAST_SLOPE:
         return Shrinkage(model=model.name, case="no_signal", slope=slope)
@@ -64,5 +66,5 @@ def _shrunk(analysis: Analysis, regression: FittedRegression, name: str, factor:
     )
     for row in parent.rows:
         if isinstance(row, Coefficient):
-            is_slope = row.term in predictor.design.names
+            is_slope = row.term != "Intercept"
             yield Coefficient(model=name, term=row.term, estimate=factor * row.estimate if is_slope else level[0, 0])

@@ -82,7 +82,7 @@ def value_name(value: str | float) -> str:
 class Probe:
     """Gives the model columns of invented subjects, who are real ones with some values replaced."""
 
-    design: Design
+    design: Design  # with each offset as a term, whose slope is 1
     frame: pd.DataFrame  # the development data, conformed
     codes: Codes
     where: str
@@ -94,7 +94,7 @@ class Probe:
         subjects = frame.iloc[:: 1 + len(frame) // _OTHER_SUBJECTS][list(predictor.columns)]
         if predictor.imputer:
             subjects = predictor.imputer.fill(subjects)
-        return cls(predictor.design, frame, codes, sample.where, subjects)
+        return cls(predictor.design.with_free_offsets(), frame, codes, sample.where, subjects)
 
     def is_text(self, column: str) -> bool:
         return self.frame[column].dtype != float
@@ -150,6 +150,11 @@ class Probe:
         steps = np.diff(matrix[:, :-2].reshape(len(matrix), len(thresholds), 3, -1), axis=2)
         is_jump = (np.abs(steps) > least[:, None, None, None]).any(axis=(0, 3))
         return [Edge(thresholds[place], goes_above=side == 0) for place, side in np.argwhere(is_jump).tolist()]
+
+
+def with_offsets(slopes: Array, design: Design) -> Array:
+    """Slopes [B, p], followed by a 1 for each of the design's offsets."""
+    return np.pad(slopes, [(0, 0), (0, len(design.offsets))], constant_values=1)
 
 
 def levels_for(family: Family, response: Response, sums: Array, counts: Array) -> Array:

@@ -18,7 +18,7 @@ from reportgen.formula.design import Design, learn_design
 from reportgen.formula.syntax import parse_formula
 from reportgen.kernels.arrays import Array, combine_exactly
 from reportgen.kernels.draws import Seed
-from reportgen.models.additive import Addend, Probe, addends, levels_for, term_columns
+from reportgen.models.additive import Addend, Probe, addends, levels_for, term_columns, with_offsets
 from reportgen.models.bands import Levels, banded
 from reportgen.models.base import Refits, Trained, Trainer
 from reportgen.models.families import Family, LinearRule
@@ -157,6 +157,7 @@ class _WithSlopes:
     """A regression's trainer, whose refits also give their slopes: those that its linear predictors imply."""
 
     regression: Trainer
+    design: Design
     holds_interpreter = False
 
     def train(self, seed: Seed) -> Trained:
@@ -164,12 +165,13 @@ class _WithSlopes:
 
     def retrain(self, matrix: Array, counts: Array, seeds: Sequence[Seed]) -> Refits:
         refits = self.regression.retrain(matrix, counts, seeds)
-        spread = matrix.std(axis=2, keepdims=True)
-        standard = (matrix - matrix.mean(axis=2, keepdims=True)) / spread
-        link = refits.predictions.link
+        columns, offset = np.split(matrix, [len(self.design.names)], axis=1)
+        spread = columns.std(axis=2, keepdims=True)
+        standard = (columns - columns.mean(axis=2, keepdims=True)) / spread
+        link = refits.predictions.link - offset.sum(axis=1)
         products = standard @ (link - link[:, :1])[:, :, None]
         slopes = np.linalg.pinv(standard @ standard.swapaxes(1, 2), hermitian=True) @ products / spread
-        return replace(refits, coefficients=slopes[:, :, 0])
+        return replace(refits, coefficients=with_offsets(slopes[:, :, 0], self.design))
 
 
 @dataclass(frozen=True)
@@ -210,6 +212,7 @@ def chart_learner(
     """From a regression's predictor and learner. Missing values are imputed as they are for the regression."""
     chart = Chart.of(name, Probe.of(predictor, sample))
     matrix = model_matrix(chart.design, predictor.imputer, sample.frame, sample.where, sample.codes)
-    regression = replace(learner, trainer=_WithSlopes(learner.trainer))
+    regression = replace(learner, trainer=_WithSlopes(learner.trainer, learner.design))
+    slopes = with_offsets(slopes, predictor.design)
     trainer = ChartTrainer(name, chart, family, sample.response, matrix, slopes, regression)
     return replace(learner, design=chart.design, matrix=matrix, trainer=trainer)

@@ -78,10 +78,10 @@ class Shrinkage(Row):
 
     shrunk: its coefficients were multiplied by the bootstrap's slope. not_needed: that slope was 1 or more, and the
     coefficients stay. intercept: those of Firth's method stay, and only the intercept is estimated again. no_signal:
-    the slope was near 0, below it or unknown. competing_events: the slope is that of no one cause's coefficients.
+    the slope was near 0, below it or unknown. competing_events and offset: it is not the coefficients' slope.
     """
 
     model: str
-    case: Literal["shrunk", "not_needed", "intercept", "no_signal", "competing_events"]
+    case: Literal["shrunk", "not_needed", "intercept", "no_signal", "competing_events", "offset"]
     slope: float | None = None  # the bootstrap's, where it played a part
-    shrunk_model: str | None = None  # None in the last two cases
+    shrunk_model: str | None = None  # None in the last three cases
