@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from reportgen.analyses.nomogram_rulers import Curve, Stretches, ticked
 from reportgen.data.sample import Link
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
-from reportgen.kernels.ticks import multiple, round_steps
+from reportgen.kernels.ticks import multiple, multiples, round_steps
 from reportgen.models.additive import Addend, Probe, Values, addends, term_columns, value_name, with_offsets
 from reportgen.results.bedside import NomogramAxis, NomogramScale, NoNomogram, Ruler
 from reportgen.results.effects import PredictorDistribution
@@ -23,7 +23,7 @@ MOST_POINTS = 100
 MOST_AXES = 60
 _LOWEST_RISK = 0.001  # on the risk axis, unless the outcome is rare
 _HIGHEST_RISK = 0.99
-_STEPS_OF_TOTAL = 12  # the least number of round steps on the axis of total points
+_STEPS_OF_TOTAL = 6  # the least number of labelled steps on the axis of total points
 
 
 @dataclass(frozen=True)
@@ -135,10 +135,13 @@ def _rows(regression: FittedRegression, parts: Sequence[_Part]) -> Iterator[obje
 
 def _totals(lowest: float, highest: float) -> Ruler:
     """Many predictors make totals possible that nobody has, and an axis over them all would be too coarse to read."""
-    step = next(round_steps((highest - lowest) / _STEPS_OF_TOTAL, leading=(5, 1)))
+    steps = round_steps((highest - lowest) / _STEPS_OF_TOTAL)
+    labelled, _, step = islice(steps, 3)  # 50 and 10, 20 and 5, or 10 and 2
     low = multiple(math.floor(round(lowest / step, 6)), step)
     high = multiple(math.ceil(round(highest / step, 6)), step)
-    return ticked(low, high, np.asarray, high - low)
+    values = tuple(multiples(step, low, high))
+    roundest = multiples(labelled, low, high)
+    return Ruler(points=values, values=values, ranks=tuple(int(each not in roundest) for each in values))
 
 
 def _predictions(link: Link, origin: float, unit: float, totals: Ruler) -> Ruler:

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.ticks import multiple, multiples, ranked_ticks, round_steps
 from reportgen.models.additive import Edge, Probe, stretch_name, value_name
-from reportgen.results.bedside import Ruler
+from reportgen.results.bedside import END_RANK, Ruler
 from reportgen.results.effects import PredictorDistribution
 
 Position = Callable[[Array], Array]  # from values to points
@@ -20,6 +20,7 @@ _FULL_WIDTH = 100  # points
 _GRID_STEPS = 40  # at least, so the ends and turning points have about two figures
 _END_STEPS = 10  # of an end's own size, for one that is near 0 on a wide axis
 _FLAT = 1e-9  # points
+_LEAST_TURN = 0.3  # points: a wiggle of less cannot be seen, and gets no line of its own
 _NUDGE = 1e-9  # of the axis's range
 
 
@@ -62,9 +63,24 @@ def _rounded(end: float, step: float, is_whole: bool) -> float:
 
 def ticked(low: float, high: float, position: Position, width: float, finest: float = 0) -> Ruler:
     """`width` is that of the whole nomogram, in points."""
-    ranks = ranked_ticks(low, high, position, _WIDEST_GAP * width, finest)
+    round_ticks = ranked_ticks(low, high, position, _WIDEST_GAP * width, finest)
+    ranks = dict(sorted(({low: END_RANK, high: END_RANK} | round_ticks).items()))
     points = position(np.array(list(ranks)))
     return Ruler(points=tuple(points.tolist()), values=tuple(ranks), ranks=tuple(ranks.values()))
+
+
+def _directions(changes: Array) -> Array:
+    """1, -1 or 0 for each step."""
+    directions = np.sign(changes) * (np.abs(changes) > _FLAT)
+    runs = np.split(np.arange(len(changes)), np.flatnonzero(np.diff(directions)) + 1)
+    for earlier, later in pairwise(runs):
+        if not (directions[earlier[0]] and directions[later[0]]):
+            continue
+        if abs(changes[later].sum()) < _LEAST_TURN:
+            directions[later] = directions[earlier[0]]
+        elif earlier[0] == 0 and abs(changes[earlier].sum()) < _LEAST_TURN:
+            directions[earlier] = directions[later[0]]
+    return directions
 
 
 class _Run(NamedTuple):
@@ -107,7 +123,7 @@ class Curve:
         is_step = np.diff(grid[first : last + 1]) > 2 * _NUDGE * np.ptp(grid)
         places = first + np.flatnonzero(is_step)
         changes = self.points[places + 1] - self.points[places]
-        directions = np.sign(changes) * (np.abs(changes) > _FLAT)
+        directions = _directions(changes)
         turns = np.flatnonzero(np.diff(directions)) + 1
         ends = [first, *places[turns].tolist(), last]
         edges = [lower, *(Edge(float(grid[place])) for place in ends[1:-1]), upper]

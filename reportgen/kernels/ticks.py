@@ -44,9 +44,9 @@ def roundest(low: float, high: float) -> float:
 def ranked_ticks(
     low: float, high: float, position: Callable[[Array], Array], widest: float, finest: float = 0
 ) -> dict[float, int]:
-    """Rising values with their ranks. Each rank subdivides the gaps that are wider than `widest` on the scale.
+    """Round values with their ranks. Each rank subdivides the gaps that are wider than `widest` on the scale.
 
-    The ends are among them, and have the last rank unless they are round. No step is below `finest`.
+    No step is below `finest`.
     """
     ranks: dict[float, int] = {}
     steps = round_steps(high - low, leading=(5, 1))
@@ -59,5 +59,4 @@ def ranked_ticks(
         for (start, end), divides in zip(pairwise(values.tolist()), is_wide, strict=True):
             if divides or not rank:
                 ranks = dict.fromkeys(multiples(step, start, end), rank) | ranks
-    last = max(ranks.values(), default=0) + 1
-    return dict(sorted(({low: last, high: last} | ranks).items()))
+    return ranks

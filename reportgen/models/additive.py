@@ -108,7 +108,9 @@ class Probe:
         if levels := self.design.levels.get(column):
             return list(levels) if self.is_text(column) else [float(level) for level in levels]
         values = self.frame[column]
-        if not self.is_text(column) and (values.iloc[:_GLIMPSE].nunique() > FEW_VALUES or values.nunique() > FEW_VALUES):
+        if not self.is_text(column) and (
+            values.iloc[:_GLIMPSE].nunique() > FEW_VALUES or values.nunique() > FEW_VALUES
+        ):
             return None
         return values.dropna().drop_duplicates().sort_values().tolist()
 

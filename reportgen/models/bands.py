@@ -106,7 +106,8 @@ def _bands(probe: Probe, column: str) -> Bands:
     is_whole = probe.is_whole(column)
     jumps = probe.jumps(column)
     by_start: dict[int, Edge] = {}
-    for edge in [*jumps, *_round_edges(values, is_whole)]:
+    thresholds = {each.value for each in jumps}
+    for edge in [*jumps, *(each for each in _round_edges(values, is_whole) if each.value not in thresholds)]:
         by_start.setdefault(int(np.searchsorted(values, edge.first)), edge)
     starts = sorted(start for start in by_start if 0 < start < len(values))
     edges = [by_start[start] for start in starts]

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from reportgen.report.figures import style
-from reportgen.report.figures.rulers import SIZE, Label, Strip, level_strips, number_strip
+from reportgen.report.figures.rulers import SIZE, Label, Strip, beside, level_strips, number_strip
 from reportgen.report.figures.view import View
-from reportgen.results.bedside import NomogramAxis, NomogramScale, Ruler
+from reportgen.results.bedside import END_RANK, NomogramAxis, NomogramScale, Ruler
 
 PAGE_HEIGHT = 195.0  # of one part, where a report sets it in several
 _MOST_POINTS = 100
@@ -28,6 +28,8 @@ _LEADER = 2.3  # the height of a tick that bends towards its label
 _LABEL_HEIGHT = 3.1
 _PADDING = 1.1
 _GAP = 3.0  # above the total
+_LONELY = 9.0  # a tick this far from all labels gets one, even if its like do not
+_LONELY_RISK = 2.2  # so uneven a scale needs more of them
 _STRIPE = "#f3f5f7"
 
 
@@ -42,16 +44,20 @@ class _Row:
 
     @property
     def height(self) -> float:
-        rulers = sum(_room(each.above) + _room(each.below) for each in self.strips)
+        rulers = sum(sum(_room(each)) for each in self.strips)
         return max(rulers + _PADDING, _LINE_HEIGHT * (len(self.name) + len(self.given))) + _PADDING
 
 
 def _tick_height(labels: Sequence[Label]) -> float:
-    return _LEADER if any(abs(each.shift) > 0.01 for each in labels) else _TICK
+    return _LEADER if any(each.tip != each.tick for each in labels) else _TICK
 
 
-def _room(labels: Sequence[Label]) -> float:
-    return _tick_height(labels) + _LABEL_HEIGHT if labels else 0.5
+def _room(strip: Strip) -> tuple[float, float]:
+    """Above its line, and below it."""
+    if strip.is_dot:
+        return _LINE_HEIGHT / 2, _LINE_HEIGHT / 2
+    below = _tick_height(strip.below) + _LABEL_HEIGHT if strip.below else _PADDING / 2
+    return _tick_height(strip.above) + _LABEL_HEIGHT, below
 
 
 _Block = Sequence[_Row]  # the axes of one predictor
@@ -74,14 +80,13 @@ class Layout:
     def _names_width(self) -> float:
         names = [self.view.prose.column(each.column) for each in self._axes]
         names += [text for each in self._axes for text in self._given(each)]
-        names += [self.view.text("nomogram.total"), *map(self._prediction_name, self._scales)]
+        names += [self.view.text("nomogram.total"), self._prediction_name]
         return min(max(map(style.text_width, names)) + 1, _WIDEST_NAMES)
 
     @cached_property
     def _gutter(self) -> float:
         rulers = [ruler for axis in self._axes for ruler in axis.rulers if ruler.values]
-        rulers.append(self._scales[0].predictions)
-        ends = [_value_text(each, index) for each in rulers if each.excluded or each in rulers[:-1] for index in (0, -1)]
+        ends = [_value_text(each, index) for each in rulers for index in (0, -1)]
         return max([_LEAST_GUTTER, *(style.text_width(each, SIZE) + 2 for each in ends)])
 
     @property
@@ -97,7 +102,8 @@ class Layout:
     def _given(self, axis: NomogramAxis) -> list[str]:
         return [self.view.prose.plain("nomogram.given", column=name, level=each) for name, each in axis.given.items()]
 
-    def _prediction_name(self, scale: NomogramScale) -> str:
+    @property
+    def _prediction_name(self) -> str:
         return self.view.prose.plain("figures.predicted")
 
     def _lines(self, text: str, size: float = style.FONT_SIZE) -> list[str]:
@@ -107,7 +113,7 @@ class Layout:
     def head(self) -> _Row:
         values = range(0, _MOST_POINTS + 1, 2)
         ranks = [int(each % 10 > 0) for each in values]
-        strip = number_strip(self.place(values), ranks, lambda index: str(values[index]))
+        strip = _even_strip(self.place(values), values, ranks)
         return _Row([self.view.text("nomogram.points")], [], [strip])
 
     @cached_property
@@ -127,62 +133,74 @@ class Layout:
         turn = None
         for ruler in rulers:
             if ruler.names:
-                left = self._names_end
-                widest = style.FULL_WIDTH - left - 2 * _MARGIN
-                names = [style.shortened(each, widest, SIZE, ruler.names) for each in ruler.names]
-                yield from level_strips(list(map(Label, self.place(ruler.points), names)), left, style.FULL_WIDTH)
+                yield from level_strips(ruler.names, self.place(ruler.points), self._names_end, style.FULL_WIDTH)
+                turn = None
             else:
-                yield self._number_strip(ruler, turn)
-            turn = ruler.values[-1] if ruler.values and ruler.values[-1] not in ruler.excluded else None
+                yield self._number_strip(ruler, continues=ruler.values[0] == turn and turn not in ruler.excluded)
+                turn = None if ruler.values[-1] in ruler.excluded else ruler.values[-1]
 
-    def _number_strip(self, ruler: Ruler, turn: float | None) -> Strip:
-        """`turn` is the value at which the ruler before it ended."""
-        places = self.place(ruler.points)
-        ends = (0, len(places) - 1)
-        unround = [each for each in ends if ruler.ranks[each] == max(ruler.ranks) or ruler.values[each] in ruler.excluded]
-        strip = number_strip(places, ruler.ranks, lambda index: _value_text(ruler, index), unround)
-        strip.continues = ruler.values[0] == turn and turn not in ruler.excluded
-        for end in ends[1:] if strip.continues else ends:
-            label = Label(places[end], _value_text(ruler, end))
-            if label not in strip.above:
-                is_left = (places[0] <= places[-1]) == (end == 0)
-                reach = label.half + 1
-                strip.beside.append(label._replace(shift=-reach if is_left else reach))
+    def _number_strip(self, ruler: Ruler, continues: bool) -> Strip:
+        ticks = [Label(place, _value_text(ruler, index)) for index, place in enumerate(self.place(ruler.points))]
+        hidden = {*_odd_ends(ruler), *map(ruler.values.index, ruler.excluded)}
+        strip = number_strip(ticks, ruler.ranks, hidden, _LONELY)
+        rises = strip.start <= strip.end
+        ends = [(ticks[-1], not rises)]
+        if continues:  # the line that comes down from the turn would cross these labels
+            crossed = [each for each in strip.above if abs(each.tick - strip.start) < each.half + _PADDING / 2]
+            strip.above = [each for each in strip.above if each not in crossed]
+            strip.minor += [each.tick for each in crossed]
+        else:
+            ends.append((ticks[0], rises))
+        strip.continues = continues
+        strip.beside = [beside(end.tick, end.text, on_left) for end, on_left in ends if end not in strip.above]
         return strip
 
     @cached_property
     def foot(self) -> list[_Row]:
         totals = self._scales[0].totals
-        rows = [_Row([self.view.text("nomogram.total")], [], [self._on_totals(totals, is_risk=False)])]
+        places = self.place(totals.points, totals.points[0], totals.points[-1])
+        rows = [_Row([self.view.text("nomogram.total")], [], [_even_strip(places, totals.values, totals.ranks)])]
         for scale in self._scales:
-            strip = self._on_totals(scale.predictions, self.view.results.outcome.traits.is_risk)
-            rows.append(_Row(self._lines(self._prediction_name(scale)), [], [strip], style.pen(1).colour))
+            name = self._lines(self._prediction_name)
+            rows.append(_Row(name, [], [self._prediction_strip(scale)], style.pen(1).colour))
         return rows
 
-    def _on_totals(self, ruler: Ruler, is_risk: bool) -> Strip:
-        totals = self._scales[0].totals.points
-        places = self.place(ruler.points, totals[0], totals[-1])
-
-        def text(index: int) -> str:
-            return f"{_number(100 * ruler.values[index])}%" if is_risk else _number(ruler.values[index])
-
-        ends = (0, len(places) - 1)
-        unround = [each for each in ends if ruler.ranks.count(ruler.ranks[each]) <= 2 and ruler.ranks[each] == max(ruler.ranks)]
-        strip = number_strip(places, ruler.ranks, text, unround)
-        strip.above = [each for each in strip.above if each.tick + each.half < style.FULL_WIDTH]
+    def _prediction_strip(self, scale: NomogramScale) -> Strip:
+        ruler = scale.predictions
+        places = self.place(ruler.points, scale.totals.points[0], scale.totals.points[-1])
+        is_risk = self.view.results.outcome.traits.is_risk
+        texts = [f"{_number(100 * each)}%" if is_risk else _number(each) for each in ruler.values]
+        ticks = list(map(Label, places, texts))
+        overhanging = {index for index, each in enumerate(ticks) if each.tick + each.half > style.FULL_WIDTH}
+        strip = number_strip(ticks, ruler.ranks, _odd_ends(ruler) | overhanging, _LONELY_RISK if is_risk else _LONELY)
         strip.start, strip.end = self.place([0, _MOST_POINTS])
         return strip
 
     def parts(self) -> list[list[_Block]]:
         """The predictors of each page. One with very many axes may itself be divided."""
         room = PAGE_HEIGHT - self.head.height - _GAP - _height(self.foot)
-        pieces = [piece for each in self.blocks for piece in ([each] if _height(each) <= room else [[row] for row in each])]
+        pieces = [
+            piece for each in self.blocks for piece in ([each] if _height(each) <= room else [[row] for row in each])
+        ]
         pages: list[list[_Block]] = [[]]
         for piece in pieces:
             if pages[-1] and sum(map(_height, pages[-1])) + _height(piece) > room:
                 pages.append([])
             pages[-1].append(piece)
         return pages
+
+
+def _even_strip(places: Sequence[float], values: Sequence[float], ranks: Sequence[int]) -> Strip:
+    """Only the roundest values are labelled."""
+    labels = [
+        Label(place, _number(value)) for place, value, rank in zip(places, values, ranks, strict=True) if not rank
+    ]
+    return Strip(places[0], places[-1], labels, minor=list(places))
+
+
+def _odd_ends(ruler: Ruler) -> set[int]:
+    """Those that are no round numbers."""
+    return {index for index in (0, len(ruler.ranks) - 1) if ruler.ranks[index] == END_RANK}
 
 
 def _height(rows: Sequence[_Row]) -> float:
@@ -261,7 +279,8 @@ def _draw_strips(axes: Axes, row: _Row, top: float) -> None:
     lines = []
     ticks = []
     for strip in row.strips:
-        y += _room(strip.above)
+        room_above, room_below = _room(strip)
+        y += room_above
         corner = [(strip.start, previous)] if strip.continues else []
         lines.append([*corner, (strip.start, y), (strip.end, y)])
         ticks += [[(x, y), (x, y - _MINOR_TICK)] for x in strip.minor]
@@ -269,13 +288,18 @@ def _draw_strips(axes: Axes, row: _Row, top: float) -> None:
             tip = y + direction * _tick_height(labels)
             for each in labels:
                 x = each.tick + each.shift
-                ticks.append([(each.tick, y), (each.tick, y + direction * _MINOR_TICK), (x, tip)])
-                axes.text(x, tip + direction * _LABEL_HEIGHT / 2, each.text, size=SIZE, ha="center", va="center_baseline")
+                ticks.append([(each.tick, y), (each.tick, y + direction * _MINOR_TICK), (each.tip, tip)])
+                axes.text(
+                    x, tip + direction * _LABEL_HEIGHT / 2, each.text, size=SIZE, ha="center", va="center_baseline"
+                )
         for each in strip.beside:
             x = each.tick + each.shift
-            axes.text(x, y + 0.2, each.text, size=style.KEY_SIZE, ha="center", va="center_baseline", color=style.GREY)
+            colour = style.INK if strip.is_dot else style.GREY
+            axes.text(x, y - 0.3, each.text, size=SIZE, ha="center", va="center_baseline", color=colour)
+        if strip.is_dot:
+            axes.plot(strip.start, y, marker="o", markersize=3, color=row.colour)
         previous = y
-        y += _room(strip.below)
+        y += room_below
     for segments, width in ((lines, 1.1), (ticks, 0.6)):
         drawn = LineCollection(segments, colors=row.colour, linewidths=width, capstyle="projecting", zorder=2)
         axes.add_collection(drawn, autolim=False)

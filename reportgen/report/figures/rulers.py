@@ -1,8 +1,9 @@
 """Choose which ticks of a ruler are drawn and labelled, so that no labels collide. Lengths are in millimetres."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,11 @@ from reportgen.report.figures import style
 SIZE = style.SMALL_FONT_SIZE
 _CLOSEST = 1.4  # between two labels
 _COMFORTABLE = 4.0  # between labels that only subdivide others
-_LONELY = 8.0  # a tick this far from every label gets one, even if its like do not
+_BETWEEN_NAMES = 2.5
+_BESIDE = 1.2  # from the end of a line to its label
+_INSET = 0.3  # of a tick from the edge of its label
 _CLOSEST_TICKS = 0.9
-_FURTHEST_SHIFT = 9.0  # of a level's name from its tick
+_FURTHEST_SHIFT = 3.0  # from a level's tick to the nearest part of its name
 
 
 class Label(NamedTuple):
@@ -26,6 +29,12 @@ class Label(NamedTuple):
     @property
     def half(self) -> float:
         return style.text_width(self.text, SIZE) / 2
+
+    @property
+    def tip(self) -> float:
+        """Where its tick ends: straight above its foot, unless the label has moved too far for that."""
+        centre = self.tick + self.shift
+        return min(max(self.tick, centre - self.half + _INSET), centre + self.half - _INSET)
 
     def gap_to(self, other: "Label") -> float:
         return abs(self.tick - other.tick) - self.half - other.half
@@ -43,66 +52,76 @@ class Strip:
     beside: list[Label] = field(default_factory=list)  # the values at its ends, where no tick gives them
     continues: bool = False  # it starts where the one before it turned
 
+    @property
+    def is_dot(self) -> bool:
+        """One level on a line of its own."""
+        return self.start == self.end and not self.above
 
-def number_strip(
-    places: Sequence[float], ranks: Sequence[int], text: Callable[[int], str], unlabelled: Sequence[int] = ()
-) -> Strip:
-    """Rank by rank. Ticks that subdivide a gap are drawn together or not at all, so they are always even steps.
 
-    `text` gives the label of the tick with this index.
+def beside(place: float, text: str, on_left: bool) -> Label:
+    reach = Label(place, text).half + _BESIDE
+    return Label(place, text, -reach if on_left else reach)
+
+
+def number_strip(ticks: Sequence[Label], ranks: Sequence[int], hidden: Collection[int], lonely: float) -> Strip:
+    """Rank by rank. Unlabelled ticks are drawn only as even steps between two labels.
+
+    The ticks of one rank in one gap are labelled together or, failing that, each that is `lonely` from all labels.
     """
-    last = len(places) - 1
-    labels: dict[int, Label] = {}
+    labelled: set[int] = set()
     minor: list[int] = []
     for rank in sorted(set(ranks)):
         coarser = [index for index, each in enumerate(ranks) if each < rank]
-        for before, after in pairwise([-1, *coarser, last + 1]):
-            family = [index for index in range(before + 1, after) if ranks[index] == rank and index not in unlabelled]
-            if not family or any(index in minor for index in (before, after)):
-                continue
-            around = [places[index] for index in (before, *family, after) if 0 <= index <= last]
-            if rank and len(around) > 1 and np.abs(np.diff(around)).min() < _CLOSEST_TICKS:
-                continue
-            if all(index in labels or not 0 <= index <= last for index in (before, after)):
-                _label(labels, {index: Label(places[index], text(index)) for index in family}, rank)
-                minor += [index for index in family if index not in labels]
-    return Strip(places[0], places[-1], list(labels.values()), minor=[places[index] for index in minor])
+        for before, after in pairwise([-1, *coarser, len(ticks)]):
+            family = {index for index in range(before + 1, after) if ranks[index] == rank and index not in hidden}
+            bounds = {before, after} - {-1, len(ticks)}
+            labelled |= _labelled(ticks, family, labelled, lonely if labelled else _CLOSEST)
+            steps = np.abs(np.diff([ticks[index].tick for index in sorted(family | bounds)]))
+            if bounds <= labelled and (steps >= _CLOSEST_TICKS).all():
+                minor += sorted(family - labelled)
+    above = [ticks[index] for index in sorted(labelled)]
+    return Strip(ticks[0].tick, ticks[-1].tick, above, minor=[ticks[index].tick for index in minor])
 
 
-def _label(labels: dict[int, Label], family: dict[int, Label], rank: int) -> None:
-    least = _COMFORTABLE if rank > 1 or len(labels) > 3 else _CLOSEST
-    together = sorted((labels | family).items())
-    gaps = (one.gap_to(other) for (a, one), (b, other) in pairwise(together) if a in family or b in family)
-    if min(gaps, default=least) >= least:
-        labels |= family
-        return
-    for index, label in family.items():
-        if all(label.gap_to(other) >= (_LONELY if rank else _CLOSEST) for other in labels.values()):
-            labels[index] = label
+def _labelled(ticks: Sequence[Label], family: set[int], placed: set[int], lonely: float) -> set[int]:
+    def room(index: int, others: set[int]) -> float:
+        return min((ticks[index].gap_to(ticks[other]) for other in others - {index}), default=math.inf)
+
+    if all(room(index, placed | family) >= min(lonely, _COMFORTABLE) for index in family):
+        return family
+    chosen: set[int] = set()
+    for index in sorted(family):
+        if room(index, placed | chosen) >= lonely:
+            chosen.add(index)
+    return chosen
 
 
-def level_strips(levels: Sequence[Label], left: float, right: float) -> Iterator[Strip]:
-    """Every level is named: above the line, then on both sides of it, then on more lines."""
-    levels = sorted(levels)
-    start = levels[0].tick
-    end = levels[-1].tick
-    for count in range(1, len(levels) + 1):
-        rows = [_spread(levels[first::count], left, right) for first in range(count)]
-        furthest = _FURTHEST_SHIFT if count > 1 else 0
-        is_near = (abs(each.shift) <= max(furthest, each.half) for row in rows for each in row)
-        if count == len(levels) or (all(is_near) and all(_fits(row, left, right) for row in rows)):
-            break
-    for above, below in zip_longest(rows[::2], rows[1::2]):
-        yield Strip(start, end, above, below or [])
+def level_strips(names: Sequence[str], places: Sequence[float], left: float, right: float) -> list[Strip]:
+    """Every level is named: above the line, else on both sides of it, else on a line of its own."""
+    levels = sorted(
+        Label(place, style.literal(" ".join(name.split()))) for place, name in zip(places, names, strict=True)
+    )
+    for sides, furthest in (([levels], 0.0), ([levels[::2], levels[1::2]], _FURTHEST_SHIFT)):
+        if all(sides) and all(_width(side) <= right - left for side in sides):
+            above, *below = (_spread(side, left, right) for side in sides)
+            if all(abs(each.shift) <= each.half + furthest for side in (above, *below) for each in side):
+                return [Strip(levels[0].tick, levels[-1].tick, above, below[0] if below else [])]
+    return [_dot(name, place, names, left, right) for place, name in sorted(zip(places, names, strict=True))]
 
 
-def _fits(row: Sequence[Label], left: float, right: float) -> bool:
-    return sum(2 * each.half + _CLOSEST for each in row) <= right - left
+def _dot(name: str, place: float, among: Sequence[str], left: float, right: float) -> Strip:
+    on_left = style.text_width(name, SIZE) + 2 * _BESIDE > right - place and place - left > right - place
+    room = place - left if on_left else right - place
+    return Strip(place, place, beside=[beside(place, style.shortened(name, room - 2 * _BESIDE, SIZE, among), on_left)])
+
+
+def _width(row: Sequence[Label]) -> float:
+    return sum(2 * each.half + _BETWEEN_NAMES for each in row)
 
 
 def _spread(row: Sequence[Label], left: float, right: float) -> list[Label]:
     """Shifted as little as keeps them apart, in order, and between the margins."""
-    widths = np.array([2 * each.half + _CLOSEST for each in row])
+    widths = np.array([_width([each]) for each in row])
     packed = np.cumsum(widths) - widths / 2
     ticks = np.array([each.tick for each in row])
     slack = np.clip(isotonic_regression(ticks - packed).x, left, right - widths.sum())

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby, zip_longest
 
 from reportgen.prose.formatting import decimals, number, percent, significant
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Ref, Text, unstyled
-from reportgen.report.document import Block, Cell, Column, Figure, Number, RowGroup, Section, Table
+from reportgen.report.document import Block, Cell, Figure, Number, RowGroup, Section, Table
 from reportgen.report.effects import INTERCEPT
 from reportgen.report.figures import nomogram
 from reportgen.report.figures.view import View
@@ -93,7 +93,9 @@ def _nomogram_plates(prose: Prose, model: str) -> Iterator[Figure]:
         has_folds = any(len(each.rulers) > 1 for each in axes)
         detail = prose.say("nomogram.detail", has_levels=has_levels, has_folds=has_folds) if place == 1 else ""
         draw = partial(nomogram.nomogram_part, layout, blocks, is_last)
-        yield Figure("nomogram" if place == 1 else f"nomogram-{place}", sentences([title, detail]), unstyled(title), draw)
+        yield Figure(
+            "nomogram" if place == 1 else f"nomogram-{place}", sentences([title, detail]), unstyled(title), draw
+        )
 
 
 def _chart_blocks(prose: Prose, chart: ModelSummary, place: int) -> Iterator[Block]:
@@ -102,7 +104,15 @@ def _chart_blocks(prose: Prose, chart: ModelSummary, place: int) -> Iterator[Blo
         yield paragraph(prose.say("points.empty", model=parent.name))
         return
     keys = {name: f"{name}-{place}" for name in ("points", "totals", "rounding")}
-    said = [prose.say("points.introduction", model=parent.name, name=chart.name, points=Ref(keys["points"]), totals=Ref(keys["totals"]))]
+    said = [
+        prose.say(
+            "points.introduction",
+            model=parent.name,
+            name=chart.name,
+            points=Ref(keys["points"]),
+            totals=Ref(keys["totals"]),
+        )
+    ]
     yield paragraph(*said, *_cost(prose, chart, parent, Ref(keys["rounding"])))
     yield _points_table(prose, chart, keys["points"])
     yield _totals_table(prose, chart, keys["totals"])
@@ -122,15 +132,29 @@ def _cost(prose: Prose, chart: ModelSummary, parent: ModelSummary, table: Ref) -
 
 
 def _points_table(prose: Prose, chart: ModelSummary, key: str) -> Table:
-    """A line for each predictor would be too wide, so each level has its own."""
-    rows: list[TableRow] = []
+    """In two halves side by side, divided between predictors."""
+    lines: list[tuple[Cell, ...]] = []
+    starts = []
     entries = prose.results.rows(ChartPoints, model=chart.name)
     for (column, given), own in groupby(entries, key=lambda each: (each.column, each.given)):
         conditions = [prose.plain("nomogram.given", column=name, level=level) for name, level in given.items()]
-        rows.append(RowGroup(prose.plain("points.group", column=column, given=conditions)))
-        rows += [(each.level, count_cell(each.points)) for each in own]
-    columns = (text_column(prose, "points.predictor"), *number_columns(prose, "nomogram.points"))
-    return Table(key, prose.say("points.caption", model=chart.parent), columns, tuple(rows), (prose.say("points.note"),))
+        heading = prose.plain("points.group", column=column, given=conditions)
+        starts.append(len(lines))
+        lines += [("" if place else heading, each.level, count_cell(each.points)) for place, each in enumerate(own)]
+    divide = min([*starts[1:], len(lines)], key=lambda start: max(start, len(lines) - start))
+    halves = [half for half in (lines[:divide], lines[divide:]) if half]
+    columns = (
+        text_column(prose, "points.predictor"),
+        text_column(prose, "points.level"),
+        *number_columns(prose, "nomogram.points"),
+    )
+    caption = prose.say("points.caption", model=chart.parent)
+    return Table(key, caption, columns * len(halves), _side_by_side(halves), (prose.say("points.note"),))
+
+
+def _side_by_side(blocks: Sequence[Sequence[tuple[Cell, ...]]]) -> tuple[TableRow, ...]:
+    blank: tuple[Cell, ...] = ("",) * len(blocks[0][0])
+    return tuple(tuple(chain(*lines)) for lines in zip_longest(*blocks, fillvalue=blank))
 
 
 def _totals_table(prose: Prose, chart: ModelSummary, key: str) -> Table:
@@ -143,11 +167,9 @@ def _totals_table(prose: Prose, chart: ModelSummary, key: str) -> Table:
         for each in totals
     ]
     height = math.ceil(len(pairs) / _TOTALS_ACROSS)
-    across = math.ceil(len(pairs) / height)
-    pairs += [("", "")] * (height * across - len(pairs))
-    rows = tuple(tuple(cell for pair in pairs[first::height] for cell in pair) for first in range(height))
-    columns = (Column(prose.plain("points.total")), Column(prose.plain("points.prediction"))) * across
-    return Table(key, prose.say("points.totals_caption"), columns, rows)
+    blocks = [pairs[start : start + height] for start in range(0, len(pairs), height)]
+    columns = tuple(number_columns(prose, "points.total", "points.prediction")) * len(blocks)
+    return Table(key, prose.say("points.totals_caption"), columns, _side_by_side(blocks))
 
 
 def _risk(risk: float) -> str:
