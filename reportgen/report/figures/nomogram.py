@@ -25,10 +25,10 @@ _LINE_HEIGHT = 3.5
 _TICK = 1.3
 _MINOR_TICK = 0.75
 _LEADER = 2.3  # the height of a tick that bends towards its label
-_LABEL_HEIGHT = 3.1
+_LABEL_HEIGHT = 3.5
 _PADDING = 1.1
 _GAP = 3.0  # above the total
-_LONELY = 9.0  # a tick this far from all labels gets one, even if its like do not
+_LONELY = 6.5  # a tick this far from all labels gets one, even if its like do not
 _LONELY_RISK = 2.2  # so uneven a scale needs more of them
 _STRIPE = "#f3f5f7"
 

@@ -13,7 +13,7 @@ from reportgen.report.figures import style
 
 SIZE = style.SMALL_FONT_SIZE
 _CLOSEST = 1.4  # between two labels
-_COMFORTABLE = 4.0  # between labels that only subdivide others
+_COMFORTABLE = 3.0  # between labels that only subdivide others
 _BETWEEN_NAMES = 2.5
 _BESIDE = 1.2  # from the end of a line to its label
 _INSET = 0.3  # of a tick from the edge of its label
@@ -75,7 +75,10 @@ def number_strip(ticks: Sequence[Label], ranks: Sequence[int], hidden: Collectio
         for before, after in pairwise([-1, *coarser, len(ticks)]):
             family = {index for index in range(before + 1, after) if ranks[index] == rank and index not in hidden}
             bounds = {before, after} - {-1, len(ticks)}
-            labelled |= _labelled(ticks, family, labelled, lonely if labelled else _CLOSEST)
+            if bounds <= labelled:
+                labelled |= _labelled(ticks, family, labelled, lonely if labelled else _CLOSEST)
+            else:  # a rounder value went without
+                labelled |= _lonely(ticks, family, labelled, 2 * lonely)
             steps = np.abs(np.diff([ticks[index].tick for index in sorted(family | bounds)]))
             if bounds <= labelled and (steps >= _CLOSEST_TICKS).all():
                 minor += sorted(family - labelled)
@@ -83,15 +86,20 @@ def number_strip(ticks: Sequence[Label], ranks: Sequence[int], hidden: Collectio
     return Strip(ticks[0].tick, ticks[-1].tick, above, minor=[ticks[index].tick for index in minor])
 
 
-def _labelled(ticks: Sequence[Label], family: set[int], placed: set[int], lonely: float) -> set[int]:
-    def room(index: int, others: set[int]) -> float:
-        return min((ticks[index].gap_to(ticks[other]) for other in others - {index}), default=math.inf)
+def _room(ticks: Sequence[Label], index: int, others: set[int]) -> float:
+    return min((ticks[index].gap_to(ticks[other]) for other in others - {index}), default=math.inf)
 
-    if all(room(index, placed | family) >= min(lonely, _COMFORTABLE) for index in family):
+
+def _labelled(ticks: Sequence[Label], family: set[int], placed: set[int], lonely: float) -> set[int]:
+    if all(_room(ticks, index, placed | family) >= min(lonely, _COMFORTABLE) for index in family):
         return family
+    return _lonely(ticks, family, placed, lonely)
+
+
+def _lonely(ticks: Sequence[Label], family: set[int], placed: set[int], least: float) -> set[int]:
     chosen: set[int] = set()
     for index in sorted(family):
-        if room(index, placed | chosen) >= lonely:
+        if _room(ticks, index, placed | chosen) >= least:
             chosen.add(index)
     return chosen
 
