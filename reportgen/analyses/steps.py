@@ -10,8 +10,11 @@ from reportgen.analyses.distributions import predictor_distributions
 from reportgen.analyses.effects import effects
 from reportgen.analyses.missingness import missing_by_outcome
 from reportgen.analyses.model_structure import model_structure
+from reportgen.analyses.nomogram import nomograms
+from reportgen.analyses.points_chart import points_charts
 from reportgen.analyses.pooling import pooled_external
 from reportgen.analyses.risk_groups import over_time
+from reportgen.analyses.shrinkage import shrunk_models
 from reportgen.analyses.single_predictor import against_predictor
 from reportgen.analyses.updating import updates
 from reportgen.results.tables import Results
@@ -66,6 +69,9 @@ STEPS: tuple[Step, ...] = (
     _sample_sizes,
     at_horizon(updates),
     complete_case,
+    shrunk_models,
+    at_horizon(nomograms),
+    at_horizon(points_charts),
     at_horizon(lambda analysis, results: pooled_external(results, analysis.samples)),
     at_horizon(lambda analysis, results: missing_by_outcome(results, analysis.samples)),
 )

@@ -24,6 +24,7 @@ VALIDATION = Outline(
         "groups",
         "comparison",
         "updating",
+        "bedside",
         "conclusions",
         "references",
     ),

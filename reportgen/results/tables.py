@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar, get_args
 
 from reportgen.results.analyses import CensoringCheck, Completeness, PooledEstimate, SampleSize, Update
+from reportgen.results.bedside import ChartPoints, ChartTotal, NomogramAxis, NomogramScale, NoNomogram, Shrinkage
 from reportgen.results.cohort import FlowStep, SensitivityEstimate
 from reportgen.results.effects import Effect, EffectPoint, ModelColumn, PredictorDistribution, TermTest, TreeNode
 from reportgen.results.judgements import Finding, Verdict
@@ -67,6 +68,12 @@ class Results:
     benefits: tuple[Benefit, ...] = ()
     sample_sizes: tuple[SampleSize, ...] = ()
     updates: tuple[Update, ...] = ()
+    shrinkage: tuple[Shrinkage, ...] = ()
+    chart_points: tuple[ChartPoints, ...] = ()
+    chart_totals: tuple[ChartTotal, ...] = ()
+    nomogram_axes: tuple[NomogramAxis, ...] = ()
+    nomogram_scales: tuple[NomogramScale, ...] = ()
+    no_nomograms: tuple[NoNomogram, ...] = ()
     sensitivity_analyses: tuple[SensitivityEstimate, ...] = ()
     findings: tuple[Finding, ...] = ()  # the worst first
     criteria: tuple[Verdict, ...] = ()

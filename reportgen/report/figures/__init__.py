@@ -16,12 +16,14 @@ from reportgen.report.figures import (
     effect_plots,
     forest,
     instability,
+    nomogram,
     residuals,
     risk_groups,
     roc,
     tree,
 )
 from reportgen.report.figures.view import View
+from reportgen.results.bedside import NomogramAxis
 from reportgen.results.effects import Effect, EffectPoint, TreeNode
 from reportgen.results.performance import Group
 from reportgen.results.tables import Results
@@ -60,6 +62,7 @@ _PLOTS = {
     "coefficients": _Plot(forest.coefficients, _has_rows(Effect)),
     "effects": _Plot(effect_plots.effects, _has_rows(EffectPoint)),
     "tree": _Plot(tree.tree, _has_rows(TreeNode)),
+    "nomogram": _Plot(nomogram.nomogram, _has_rows(NomogramAxis)),
     "decision": _Plot(decision.decision, _has_curve("decision"), overlays_models=True),
     "instability": _Plot(instability.instability, _has_curve("instability")),
     "groups": _Plot(forest.groups, _has_groups),

@@ -11,6 +11,7 @@ from reportgen.report.document import Document, Section, texts
 from reportgen.report.outline import VALIDATION, Outline
 from reportgen.report.sections import (
     appendices,
+    bedside,
     checklist,
     comparison,
     conclusions,
@@ -48,6 +49,7 @@ SECTIONS: dict[str, Callable[[Prose], Iterable[Section]] | AfterTheRest] = {
     "groups": groups.groups_section,
     "comparison": comparison.comparison_section,
     "updating": updating.updating_section,
+    "bedside": bedside.bedside_section,
     "conclusions": conclusions.conclusions_section,
     "secondary": appendices.secondary_section,
     "glossary": appendices.glossary_section,
