@@ -9,7 +9,7 @@ from itertools import islice, product
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis, FittedRegression
-from reportgen.analyses.nomogram_rulers import Curve, Stretches, ticked
+from reportgen.analyses.nomogram_rulers import Curve, Position, Stretches, ticked
 from reportgen.data.sample import Link
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
@@ -23,7 +23,7 @@ MOST_POINTS = 100
 MOST_AXES = 60
 _LOWEST_RISK = 0.001  # on the risk axis, unless the outcome is rare
 _HIGHEST_RISK = 0.99
-_STEPS_OF_TOTAL = 6  # the least number of labelled steps on the axis of total points
+_LEAST_LABELS = 6  # on an even scale
 
 
 @dataclass(frozen=True)
@@ -133,15 +133,24 @@ def _rows(regression: FittedRegression, parts: Sequence[_Part]) -> Iterator[obje
     yield NomogramScale(model=name, origin=origin, unit=unit, totals=totals, predictions=predictions)
 
 
+def _steps(span: float) -> tuple[float, float]:
+    """Of an even scale's labels and of its ticks: 50 and 10, 20 and 5, or 10 and 2."""
+    labelled, _, finest = islice(round_steps(span / _LEAST_LABELS), 3)
+    return labelled, finest
+
+
+def _even(low: float, high: float, steps: tuple[float, float], position: Position) -> Ruler:
+    labelled, values = (multiples(step, low, high) for step in steps)
+    points = tuple(position(np.array(values)).tolist())
+    return Ruler(points=points, values=tuple(values), ranks=tuple(int(each not in labelled) for each in values))
+
+
 def _totals(lowest: float, highest: float) -> Ruler:
     """Many predictors make totals possible that nobody has, and an axis over them all would be too coarse to read."""
-    steps = round_steps((highest - lowest) / _STEPS_OF_TOTAL)
-    labelled, _, step = islice(steps, 3)  # 50 and 10, 20 and 5, or 10 and 2
+    labelled, step = _steps(highest - lowest)
     low = multiple(math.floor(round(lowest / step, 6)), step)
     high = multiple(math.ceil(round(highest / step, 6)), step)
-    values = tuple(multiples(step, low, high))
-    roundest = multiples(labelled, low, high)
-    return Ruler(points=values, values=values, ranks=tuple(int(each not in roundest) for each in values))
+    return _even(low, high, (labelled, step), np.asarray)
 
 
 def _predictions(link: Link, origin: float, unit: float, totals: Ruler) -> Ruler:
@@ -150,7 +159,8 @@ def _predictions(link: Link, origin: float, unit: float, totals: Ruler) -> Ruler
 
     ends = np.array([totals.points[0], totals.points[-1]])
     low, high = link.inverse(origin + unit * ends).tolist()
-    if link.is_risk:
-        low = max(low, min(_LOWEST_RISK, high / 100))
-        high = min(high, max(_HIGHEST_RISK, 1 - (1 - low) / 100))
+    if not link.is_risk:
+        return _even(low, high, _steps(high - low), total_of)
+    low = max(low, min(_LOWEST_RISK, high / 100))
+    high = min(high, max(_HIGHEST_RISK, 1 - (1 - low) / 100))
     return ticked(low, high, total_of, float(np.ptp(ends)))

@@ -13,7 +13,9 @@ from reportgen.results.models import Coefficient
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import BOOTSTRAP
 
-LEAST_SLOPE = 0.2  # below it, nearly all that the model found is noise
+LEAST_SLOPE = (
+    0.2  # below it, nearly all that the model found is noise; but noise alone can give more, so its interval counts too
+)
 
 
 def shrunk_models(analysis: Analysis, results: Results) -> Iterator[object]:
@@ -39,7 +41,7 @@ def _shrinkage(regression: FittedRegression, results: Results) -> Shrinkage | No
     if regression.predictor.design.offsets:
         return Shrinkage(model=model.name, case="offset")
     slope = row.estimate
-    if slope is None or slope < LEAST_SLOPE:
+    if slope is None or slope < LEAST_SLOPE or (row.lower is not None and row.lower <= 0):
         return Shrinkage(model=model.name, case="no_signal", slope=slope)
     return Shrinkage(model=model.name, case="shrunk" if slope < 1 else "not_needed", slope=slope, shrunk_model=name)
 

@@ -136,5 +136,5 @@ def test_refusals():
     competing = DATA.assign(status=DATA.status * (1 + DATA.index % 2))
     with pytest.raises(InputError, match="no single total of points"):
         reportgen.fit(competing, "Surv(years, status) ~ age", horizon=3, event=1, competing=[2], points=True)
-    with pytest.raises(InputError, match="would need .* entries"):
+    with pytest.raises(InputError, match=r"would need .* entries"):
         reportgen.fit(DATA, "died ~ age * marker * change", points=True, **NO_RESAMPLING)

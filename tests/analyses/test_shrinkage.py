@@ -62,7 +62,7 @@ def test_a_slope_above_one_inflates_nothing():
 @pytest.mark.parametrize(
     ("data", "formula", "settings", "reason"),
     [
-        (noise(100, 3, 2), "died ~ .", {}, "would leave little or nothing"),
+        (noise(100, 3, 0), "died ~ .", {}, "more than noise"),
         (DATA, "died ~ age + offset(log(marker))", {}, "takes in the offset"),
         (
             DATA.assign(status=DATA.status * (1 + DATA.index % 2)),

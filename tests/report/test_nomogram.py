@@ -116,7 +116,8 @@ def test_the_points_are_those_of_rms(name):
     for axis in fitted(name).results.rows(NomogramAxis):
         ticks = (zip(ruler.values or ruler.names, ruler.points, strict=True) for ruler in axis.rulers)
         ours.append({value: points for pairs in ticks for value, points in pairs})
-    assert len(ours) == len(EXPECTED["nomograms"][name])
+    if name == "logistic":  # rms puts st_depression before chest_pain
+        ours[2:] = reversed(ours[2:])
     for theirs, own in zip(EXPECTED["nomograms"][name], ours, strict=True):
         expected = dict(zip(theirs["values"], theirs["points"], strict=True))
         shared = expected.keys() & own.keys()

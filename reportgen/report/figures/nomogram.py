@@ -21,10 +21,10 @@ _MOST_POINTS = 100
 _WIDEST_NAMES = 46.0
 _MARGIN = 1.5
 _LEAST_GUTTER = 6.0  # on both sides of the rulers, for the values at their ends
-_LINE_HEIGHT = 3.5
-_TICK = 1.3
+_LINE_HEIGHT = 3.8
+_TICK = 1.5
 _MINOR_TICK = 0.75
-_LEADER = 2.3  # the height of a tick that bends towards its label
+_LEADER = 2.5  # the height of a tick that bends towards its label
 _LABEL_HEIGHT = 3.5
 _PADDING = 1.1
 _GAP = 3.0  # above the total
@@ -56,7 +56,9 @@ def _room(strip: Strip) -> tuple[float, float]:
     """Above its line, and below it."""
     if strip.is_dot:
         return _LINE_HEIGHT / 2, _LINE_HEIGHT / 2
-    below = _tick_height(strip.below) + _LABEL_HEIGHT if strip.below else _PADDING / 2
+    below = _LABEL_HEIGHT / 2 if strip.beside else _PADDING / 2
+    if strip.below:
+        below = _tick_height(strip.below) + _LABEL_HEIGHT
     return _tick_height(strip.above) + _LABEL_HEIGHT, below
 
 
@@ -295,7 +297,7 @@ def _draw_strips(axes: Axes, row: _Row, top: float) -> None:
         for each in strip.beside:
             x = each.tick + each.shift
             colour = style.INK if strip.is_dot else style.GREY
-            axes.text(x, y - 0.3, each.text, size=SIZE, ha="center", va="center_baseline", color=colour)
+            axes.text(x, y, each.text, size=SIZE, ha="center", va="center", color=colour)
         if strip.is_dot:
             axes.plot(strip.start, y, marker="o", markersize=3, color=row.colour)
         previous = y

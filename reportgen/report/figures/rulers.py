@@ -15,7 +15,7 @@ SIZE = style.SMALL_FONT_SIZE
 _CLOSEST = 1.4  # between two labels
 _COMFORTABLE = 3.0  # between labels that only subdivide others
 _BETWEEN_NAMES = 2.5
-_BESIDE = 1.2  # from the end of a line to its label
+_BESIDE = 1.5  # from the end of a line to its label
 _INSET = 0.3  # of a tick from the edge of its label
 _CLOSEST_TICKS = 0.9
 _FURTHEST_SHIFT = 3.0  # from a level's tick to the nearest part of its name
@@ -93,7 +93,9 @@ def _room(ticks: Sequence[Label], index: int, others: set[int]) -> float:
 def _labelled(ticks: Sequence[Label], family: set[int], placed: set[int], lonely: float) -> set[int]:
     if all(_room(ticks, index, placed | family) >= min(lonely, _COMFORTABLE) for index in family):
         return family
-    return _lonely(ticks, family, placed, lonely)
+    steps = np.abs(np.diff([ticks[index].tick for index in sorted(family)]))
+    is_even = len(steps) > 1 and np.allclose(steps, steps[0])  # then the eye can count them
+    return set() if placed and is_even else _lonely(ticks, family, placed, lonely)
 
 
 def _lonely(ticks: Sequence[Label], family: set[int], placed: set[int], least: float) -> set[int]:
