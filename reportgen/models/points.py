@@ -148,7 +148,7 @@ class Chart:
             total_at_level += points[0] - points @ table.steps @ table.first_cell
         totals = np.arange(int(sum(points.max() for points in scoring.points)) + 1)
         predictions = rule.link.inverse(scoring.unit[0] * (totals - total_at_level) + rule.levels[0][0])
-        for total, prediction in zip(totals, predictions, strict=True):
+        for total, prediction in enumerate(predictions):
             yield ChartTotal(model=name, total=total, prediction=prediction)
 
 

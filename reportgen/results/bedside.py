@@ -79,7 +79,8 @@ class Shrinkage(Row):
 
     shrunk: its coefficients were multiplied by the bootstrap's slope. not_needed: that slope was 1 or more, and the
     coefficients stay. intercept: those of Firth's method stay, and only the intercept is estimated again. no_signal:
-    the slope was under 0.2, not clearly above 0, or unknown. competing_events and offset: it is not the coefficients' slope.
+    the slope was under 0.2, not clearly above 0, or unknown. competing_events and offset: it is not
+    the coefficients' slope.
     """
 
     model: str

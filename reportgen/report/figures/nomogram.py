@@ -25,7 +25,7 @@ _LINE_HEIGHT = 3.8
 _TICK = 1.5
 _MINOR_TICK = 0.75
 _LEADER = 2.5  # the height of a tick that bends towards its label
-_LABEL_HEIGHT = 3.5
+_LABEL_HEIGHT = 3.7
 _PADDING = 1.1
 _GAP = 3.0  # above the total
 _LONELY = 6.5  # a tick this far from all labels gets one, even if its like do not
@@ -121,7 +121,7 @@ class Layout:
     @cached_property
     def blocks(self) -> list[_Block]:
         colour = style.pen(0).colour
-        blocks = []
+        blocks: list[_Block] = []
         for column, axes in groupby(self._axes, key=lambda each: each.column):
             name = self._lines(self.view.prose.column(column))
             rows: list[_Row] = []
@@ -292,7 +292,7 @@ def _draw_strips(axes: Axes, row: _Row, top: float) -> None:
                 x = each.tick + each.shift
                 ticks.append([(each.tick, y), (each.tick, y + direction * _MINOR_TICK), (each.tip, tip)])
                 axes.text(
-                    x, tip + direction * _LABEL_HEIGHT / 2, each.text, size=SIZE, ha="center", va="center_baseline"
+                    x, tip + direction * _LABEL_HEIGHT / 2, each.text, size=SIZE, ha="center", va="center"
                 )
         for each in strip.beside:
             x = each.tick + each.shift
