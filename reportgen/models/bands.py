@@ -124,7 +124,7 @@ def _round_edges(values: Array, is_whole: bool) -> list[Edge]:
     else:
         edges = [roundest(*np.quantile(values, window, method="nearest").tolist()) for window in _WINDOWS]
     heap = [Edge(float(values[0]), goes_above=False)] if np.mean(values == values[0]) > _HEAP else []
-    above_median = [Edge(median, goes_above=False)] if max(edges) <= values[0] else []
+    above_median = [Edge(median, goes_above=False)] if max(edges) <= median else []
     return [*heap, *map(Edge, edges), *above_median]
 
 

@@ -22,7 +22,7 @@ ranges_of_data <- datadist(breast)
 cox <- cph(Surv(years, y) ~ rcs(age, c(40, 52, 66)) + size + log(nodes) + hormone_therapy, breast, eps = 1e-10)
 nomograms$cox <- points_of(nomogram(cox, age = 31:74, nodes = 1:24))
 
-# The slopes are those of reportgen's 200 resamples of seed 1, whose own reference is validation.R.
+# The slopes are those of reportgen's 500 resamples of seed 1, whose own reference is validation.R.
 slopes <- c(logistic = 0.8330520849, linear = 0.9314458998, cox = 0.9295147332)
 sums <- function(fit, slope) drop(model.matrix(fit)[, -1] %*% (slope * coef(fit)[-1]))
 shrunk_logistic <- slopes[["logistic"]] * (predict(logistic) - coef(logistic)[1])
