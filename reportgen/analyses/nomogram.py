@@ -23,6 +23,7 @@ MOST_POINTS = 100
 MOST_AXES = 60
 _LOWEST_RISK = 0.001  # on the risk axis, unless the outcome is rare
 _HIGHEST_RISK = 0.99
+_LEAST_SPREAD = 1e-9  # of the predictions, relative to their size
 _LEAST_LABELS = 6  # on an even scale
 
 
@@ -120,15 +121,16 @@ def _rows(regression: FittedRegression, parts: Sequence[_Part]) -> Iterator[obje
     outlines = [_Outline.of(part) for part in parts]
     spans = [float(np.ptp(each.effects)) for each in outlines]
     unit = max(spans) / MOST_POINTS
-    if not unit:
+    origin = float(regression.rule.levels[0][0, 0] + sum(each.effects.min() for each in outlines))
+    link = regression.applied.predictions.link
+    seen = np.clip([link.min(), link.max()], origin, origin + sum(spans))
+    lowest, highest = regression.rule.link.inverse(seen)
+    if not highest - lowest > _LEAST_SPREAD * abs(highest):
         yield NoNomogram(model=name, cause="no_predictors")
         return
     for outline in outlines:
         yield from outline.axes(name, unit)
-    origin = float(regression.rule.levels[0][0, 0] + sum(each.effects.min() for each in outlines))
-    link = regression.applied.predictions.link
-    seen = np.clip((np.array([link.min(), link.max()]) - origin) / unit, 0, sum(spans) / unit)
-    totals = _totals(*seen)
+    totals = _totals(*(seen - origin) / unit)
     predictions = _predictions(regression.rule.link, origin, unit, totals)
     yield NomogramScale(model=name, origin=origin, unit=unit, totals=totals, predictions=predictions)
 
