@@ -291,9 +291,7 @@ def _draw_strips(axes: Axes, row: _Row, top: float) -> None:
             for each in labels:
                 x = each.tick + each.shift
                 ticks.append([(each.tick, y), (each.tick, y + direction * _MINOR_TICK), (each.tip, tip)])
-                axes.text(
-                    x, tip + direction * _LABEL_HEIGHT / 2, each.text, size=SIZE, ha="center", va="center"
-                )
+                axes.text(x, tip + direction * _LABEL_HEIGHT / 2, each.text, size=SIZE, ha="center", va="center")
         for each in strip.beside:
             x = each.tick + each.shift
             colour = style.INK if strip.is_dot else style.GREY
