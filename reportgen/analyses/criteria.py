@@ -43,7 +43,7 @@ def _groups(study: Study, samples: Samples, criterion: Criterion) -> list[str]:
     if internal and criterion.sample != LEAVE_CLUSTER_OUT:
         return groups
     clusters = parts(sample, study.data.cluster, "cluster")
-    groups += [part.name for part in clusters]
+    groups += [part.name for part in clusters if not part.is_small]
     if clusters and not criterion.against:
         groups.append(POOLED)
     return groups

@@ -54,7 +54,6 @@ class Regression:
     penalty: Penalty | None = None
     select: bool = False
 
-    flexible = False
     holds_interpreter = False
 
     def train(self, seed: Seed) -> Trained:

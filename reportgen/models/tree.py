@@ -167,7 +167,6 @@ class Tree:
     design: Design
     matrix: Array  # [1, p, n]
 
-    flexible = True
     holds_interpreter = False
 
     @cached
