@@ -7,6 +7,7 @@
 
 import argparse
 import contextlib
+import os
 import tempfile
 
 import pandas as pd
@@ -26,18 +27,20 @@ MODELS = {
 NO_RESAMPLING = ["--bootstrap", "0", "--folds", "0", "--split", "0"]
 
 
-def least(*arguments):
-    """Seconds and gigabytes, each the lesser of two runs."""
-    runs = [process(*COMMAND, *arguments) for _ in range(2)]
-    return tuple(map(min, zip(*runs, strict=True)))
+def cost(*arguments):
+    """Processor seconds, which other work on the machine hardly changes, and peak gigabytes."""
+    before = os.times()
+    _, memory = process(*COMMAND, *arguments)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, memory
 
 
 def compared(kind):
     fitting, scoring = MODELS[kind]
     formula = f"{OUTCOMES[kind]} ~ rcs(x0, 4) + {right_side()}"
     process(*COMMAND, "fit", data_file(2000), formula, *fitting, *NO_RESAMPLING, "-o", "model.json")
-    seconds, memory = least("predict", "model.json", data_file(ROWS))
-    scored = least("score", data_file(ROWS), "--results", "model.json", *fitting, *scoring, "-o", "out.json")
+    seconds, memory = cost("predict", "model.json", data_file(ROWS))
+    scored = cost("score", data_file(ROWS), "--results", "model.json", *fitting, *scoring, "-o", "out.json")
     return {
         "model": kind,
         "`predict`": f"{seconds:.1f} s, {memory:.2f} GB",

@@ -36,7 +36,7 @@ def predict(
         content = _results_in(results)
 
         from reportgen.predicting.new_rows import predict_rows
-        from reportgen.predicting.writing import predictions_csv, summary_lines
+        from reportgen.report.predictions import predictions_csv, summary_lines
 
         predicted = predict_rows(content, data, where=results.name, model=model, keep=keep, settings=settings)
         lines = list(summary_lines(predicted))

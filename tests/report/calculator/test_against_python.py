@@ -1,5 +1,7 @@
 """The calculator in Chromium gives what the stored model gives in Python, and the intervals that R gives."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -152,6 +154,13 @@ def test_a_stored_model_asks_for_the_raw_inputs_that_it_carries(page, tmp_path):
     studies.fit("binary", "band + sex", raw(DEVELOPMENT), derive=derive).save(tmp_path / "earlier.json")
     assert_agree(page, studies.score("binary", raw(EXTERNAL), results=tmp_path / "earlier.json"), raw(EXTERNAL))
     assert page.columns == ["seen", "born", "sex"]
+
+
+def test_a_recalibrated_model(page, tmp_path):
+    studies.score("binary", prediction=None, equation="-6 + 0.1*age + (sex == 'male')").save(tmp_path / "first.json")
+    models = json.loads((tmp_path / "first.json").read_text())["models"]
+    name = next(each["name"] for each in models if each["predictor"]["kind"] == "recalibrated")
+    assert_agree(page, studies.score("binary", results=tmp_path / "first.json", results_model=name))
 
 
 def test_hours_between_two_times(page):

@@ -165,6 +165,13 @@ def test_a_dropped_predictor_gets_no_field(page):
     assert page.open(report).columns == ["age", "sex"]
 
 
+def test_a_tree_without_splits_has_no_field_and_one_risk(page):
+    report = studies.fit("binary", "noise", method="tree")
+    [(_, _, risk)] = report.results.models[0].rules
+    assert page.open(report).columns == []
+    assert page.enter([{"noise": 0}])["prediction"].tolist() == [risk]
+
+
 def test_another_model_is_shown_for_the_same_subject(page):
     subject = {"age": 81.0, "marker": 0.4, "sex": "female"}
     page.open(fit(compare=["ridge"])).enter([subject])

@@ -39,12 +39,18 @@ def calculator(results: Results, templates: Path | None = None) -> Calculator:
 
 def _page(prose: Prose, forms: list[Form]) -> bytes:
     folder = files("reportgen.templates") / "calculator"
-    script = (folder / "calculator.js").read_text(encoding="utf-8")
-    style = (folder / "calculator.css").read_text(encoding="utf-8")
+    script = (folder / "script.js").read_text(encoding="utf-8")
+    style = (folder / "style.css").read_text(encoding="utf-8")
     provenance = prose.results.provenance
     template = environment(None).get_template("calculator/page.html")
     page = template.render(
-        say=lambda key: prose.plain(f"calculator.{key}"),
+        kind=prose.plain("calculator.kind"),
+        no_script=prose.plain("calculator.no_script"),
+        chooser=prose.plain("calculator.model"),
+        heading=prose.plain("calculator.result"),
+        unreadable_number=prose.plain("calculator.unreadable_number"),
+        unreadable_date=prose.plain("calculator.unreadable_date"),
+        states={state: prose.plain(f"calculator.state.{state}") for state in ("empty", "unreadable", "undefined")},
         language=prose.plain("furniture.language"),
         title=prose.plain("calculator.title"),
         source=prose.plain("calculator.source", code=provenance.run_code, date=provenance.date),

@@ -1,4 +1,4 @@
-"""Expressions as the JSON trees that templates/calculator/calculator.js evaluates.
+"""Expressions as the JSON trees that templates/calculator/script.js evaluates.
 
 A tree is a number, None for no value, or a list of an operation and its arguments. The script knows only numbers: a
 date is its seconds since 1970, and a text is its place among its levels. What an expression does with text is worked

@@ -152,6 +152,7 @@ function read(field) {
 }
 
 const LANGUAGE = document.documentElement.lang;
+const FOUR_FIGURES = { maximumSignificantDigits: 4, maximumFractionDigits: 0, roundingPriority: "morePrecision" };
 
 function written(number, options) {
   return number.toLocaleString(LANGUAGE, options).replace("-", "−");
@@ -203,7 +204,7 @@ function update(form, model) {
   model.ranges.forEach(([tree, low, high], at) => {
     const value = evaluate(tree, values);
     show(warnings[at], value < low || value > high);
-    fill(warnings[at].querySelector("data"), value, finite(value) ? written(value, { maximumSignificantDigits: 6 }) : "");
+    fill(warnings[at].querySelector("data"), value, finite(value) ? written(value, FOUR_FIGURES) : "");
   });
 }
 

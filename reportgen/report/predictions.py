@@ -1,15 +1,18 @@
-"""Predictions as CSV, and what the terminal says of them."""
+"""Predictions for new rows as CSV, and what the terminal says of them."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from reportgen.predicting.new_rows import PREDICTION, NewPredictions
 from reportgen.prose.speaker import Speaker
 from reportgen.report.writers.export.spreadsheet import FORMULA_START, PLAIN_NUMBER
+
+if TYPE_CHECKING:
+    from reportgen.predicting.new_rows import NewPredictions
 
 
 def predictions_csv(table: pd.DataFrame) -> bytes:
@@ -17,7 +20,7 @@ def predictions_csv(table: pd.DataFrame) -> bytes:
 
     A row that is one empty cell would be skipped by R and others, and so would shift all the rows after it.
     """
-    if list(table) == [PREDICTION]:
+    if len(table.columns) == 1:
         table = table.reset_index(names="row")
     columns = [pa.array(column, from_pandas=True) for _, column in table.items()]
     names = _inert(pa.array(list(table))).to_pylist()
@@ -37,7 +40,7 @@ def _inert(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.and_not(is_formula, is_number), pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
-def summary_lines(predicted: NewPredictions) -> Iterator[str]:
+def summary_lines(predicted: "NewPredictions") -> Iterator[str]:
     speaker = Speaker()
     rows = len(predicted.table)
     yield speaker.plain(
