@@ -163,6 +163,13 @@ def test_a_recalibrated_model(page, tmp_path):
     assert_agree(page, studies.score("binary", results=tmp_path / "first.json", results_model=name))
 
 
+@pytest.mark.parametrize("kind", studies.ONE_CAUSE)
+@pytest.mark.parametrize("model", ["model/shrunk", "model/points"])
+def test_the_shrunk_model_and_the_points_chart(page, kind, model):
+    assert_agree(page, studies.fit(kind, SPLINE, points=True, bootstrap=50), model=model)
+    assert "derived from another" in page.text("form:not([hidden]) .notes")
+
+
 def test_hours_between_two_times(page):
     def timed(sample):
         left = pd.Timestamp("2020-03-28") + pd.to_timedelta((sample["marker"] * 600).round(), "min")
