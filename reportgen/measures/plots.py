@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from reportgen.kernels.arrays import Array
+from reportgen.kernels.statistic import ROUNDING
 from reportgen.measures.curve import Curve
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.risk import RiskEvaluation
@@ -96,10 +97,10 @@ def roc(evaluation: RiskEvaluation) -> Points:
 
 def _corners(x: Array, y: Array) -> tuple[Array, Array]:
     """A staircase without repeated points, which censored rows give, or points along a straight stretch."""
-    moved = np.append(True, (np.diff(x) != 0) | (np.diff(y) != 0))
+    moved = np.append(True, (np.diff(x) > ROUNDING) | (np.diff(y) > ROUNDING))
     x = x[moved]
     y = y[moved]
-    straight = (x[:-2] == x[2:]) | (y[:-2] == y[2:])
+    straight = (x[2:] - x[:-2] <= ROUNDING) | (y[2:] - y[:-2] <= ROUNDING)
     corners = np.concatenate([[True], ~straight, [True]])
     return x[corners], y[corners]
 

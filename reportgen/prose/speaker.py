@@ -169,11 +169,6 @@ class Prose(Speaker):
             return ""
         return self.span(formatting.number(lower, digits), formatting.number(upper, digits))
 
-    def thresholds(self, lower: float, upper: float) -> str:
-        """'5% to 20%', or '5%' where the two are one."""
-        ends = formatting.threshold(lower), formatting.threshold(upper)
-        return ends[0] if ends[0] == ends[1] else self.span(*ends)
-
     def bracketed(self, estimate: str, interval: str) -> str:
         return self.plain("names.with_interval", estimate=estimate, interval=interval) if interval else estimate
 

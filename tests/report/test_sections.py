@@ -113,7 +113,7 @@ def test_numbers_in_equations_keep_five_figures(number):
 
 
 def test_coefficients_are_labelled_ratios():
-    [row] = report("plain").results.rows(Coefficient, term="sex[male]")
+    [row] = report("plain").results.rows(Coefficient, model="model", term="sex[male]")
     cells = table("plain", "coefficients-1")
     assert value(cells["sex: male"][2].value) == pytest.approx(math.exp(row.estimate), abs=0.005)
     assert "Age (years)" in cells

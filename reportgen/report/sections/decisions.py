@@ -26,12 +26,12 @@ from reportgen.report.sections.cells import (
     without_blanks,
 )
 from reportgen.report.sections.sentences import paragraph, table_notes
-from reportgen.results.performance import FEWEST_SUBJECTS, Band, Benefit
+from reportgen.results.judgements import Finding
+from reportgen.results.performance import FEWEST_SUBJECTS, Band
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import method_of
 
 _MOST_COLUMNS = 4
-_MOST_RANGES = 3
 _OF_OTHER_MODELS = ("sensitivity", "specificity", "classification_error", NET_BENEFIT)
 
 
@@ -109,21 +109,17 @@ def _cell(prose: Prose, model: str, name: str, place: _Place) -> Cell:
 
 
 def _benefit(prose: Prose, samples: Sequence[str]) -> Iterator[Text]:
+    """The ranges that the findings stand by: noise lifts any curve above the defaults here and there."""
     results = prose.results
     model = results.models[0].name
-    curves = {sample: points for sample in samples if (points := results.curve(model, sample, "decision"))}
-    if curves:
-        ranges = {sample: results.rows(Benefit, model=model, sample=sample) for sample in curves}
-        found = [(prose.place(sample), _widest(prose, own)) for sample, own in ranges.items()]
-        highest = max(points[-1].x for points in curves.values())
-        yield prose.say("decisions.benefit", model=model, highest=threshold(highest), found=found)
-
-
-def _widest(prose: Prose, ranges: Sequence[Benefit]) -> Text:
-    """In order of threshold."""
-    widest = sorted(ranges, key=lambda each: each.upper - each.lower, reverse=True)[:_MOST_RANGES]
-    widest_first = sorted(ranges, key=lambda each: each not in widest)
-    return prose.words((prose.thresholds(each.lower, each.upper) for each in widest_first), _MOST_RANGES)
+    validated = [sample for sample in samples if method_of(sample).validates]
+    curves = {sample: points for sample in validated if (points := results.curve(model, sample, "decision"))}
+    if not curves:
+        return
+    gains = {each.sample: each.values for each in results.rows(Finding, code="net_benefit", model=model)}
+    found = [(prose.place(sample), gains.get(sample)) for sample in curves]
+    highest = max(points[-1].x for points in curves.values())
+    yield prose.say("decisions.benefit", model=model, highest=threshold(highest), found=found)
 
 
 def _curves(prose: Prose, samples: Sequence[str]) -> list[Block]:
