@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from reportgen.analyses.source_columns import source_columns
 from reportgen.data.outcome import Coding
 from reportgen.data.table import DataTable
 from reportgen.data.tables import reading_findings
@@ -39,6 +40,7 @@ def opening(
         provenance=replace(stated, versions=stated.versions | brought),
         outcome=_outcome_summary(study, plan, coding),
         definitions=_definitions(plan.outcome),
+        source_columns=tuple(source_columns(study, [each.needs for each in model_sources], tables)),
         findings=tuple(reading_findings(study, tables)),
     )
 

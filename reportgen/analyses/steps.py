@@ -6,6 +6,7 @@ from reportgen.analyses import core, overlap, sizes
 from reportgen.analyses.analysis import Analysis, Step, at_horizon
 from reportgen.analyses.comparison import nested_tests
 from reportgen.analyses.complete_case import complete_case
+from reportgen.analyses.covariances import covariances
 from reportgen.analyses.distributions import predictor_distributions
 from reportgen.analyses.effects import effects
 from reportgen.analyses.missingness import missing_by_outcome
@@ -53,6 +54,7 @@ def _sample_sizes(analysis: Analysis, results: Results) -> Iterator[object]:
 
 STEPS: tuple[Step, ...] = (
     core.model_rows,
+    covariances,
     nested_tests,
     model_structure,
     predictor_distributions,

@@ -136,6 +136,8 @@ class _Preparer:
             excluded=self._selection.excluded if self._selection else {},
             orders=self._orders,
             outside_dot=[name for name, each in kept.items() if _is_dates(each)],
+            sources=dict(table.frame.filter(self._recipe.derivations.sources(self._steps)).items()),
+            source_codes=table.codes,
             original=None if table.original is None else table.original.drop(columns=changed, errors="ignore"),
         )
         return Prepared(table, lapses, self._recipe)

@@ -64,4 +64,6 @@ class DataTable:
     excluded: Mapping[str, int] = field(default_factory=dict)  # the rows that each exclusion removed, in order
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of levels that the study put in order
     outside_dot: Collection[str] = ()  # the columns that the `.` of a formula does not stand for
+    sources: Mapping[str, pd.Series] = field(default_factory=dict)  # the file's columns that others are derived from
+    source_codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # of those
     original: pd.DataFrame | None = None  # the user's DataFrame, less the columns that the study changes

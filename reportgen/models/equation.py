@@ -41,7 +41,7 @@ class SettledEquation:
     def columns(self) -> Sequence[str]:
         return self.expression.columns
 
-    def _evaluator(self, frame: pd.DataFrame, own: Codes, where: str) -> Evaluator:
+    def evaluator(self, frame: pd.DataFrame, own: Codes, where: str) -> Evaluator:
         strings = compared_strings([self.expression.root])
         # A sample's own codes stand, unless the equation was written for others.
         kept = {name: codes for name, codes in self.codes.items() if name not in own or not agree(codes, own[name])}
@@ -50,10 +50,10 @@ class SettledEquation:
 
     def form_in(self, frame: pd.DataFrame, own: Codes, where: str) -> RiskForm | None:
         some_rows = frame.iloc[:: 1 + len(frame) // _ROWS_TO_PROBE]
-        return risk_form(self.expression.root, self._evaluator(some_rows, own, where), self.link)
+        return risk_form(self.expression.root, self.evaluator(some_rows, own, where), self.link)
 
     def predict(self, sample: Sample) -> Predictions:
-        evaluator = self._evaluator(sample.frame, sample.codes, sample.where)
+        evaluator = self.evaluator(sample.frame, sample.codes, sample.where)
         evaluator.columns.check_strings()
         values = evaluator.numbers(self.expression.root)[None]
         if self.form:

@@ -57,7 +57,7 @@ def unseen_in_terms(design: Design, evaluator: Evaluator) -> Iterator[Obstacle]:
 
 
 def undefined_equation(equation: SettledEquation, sample: Sample) -> Iterator[Obstacle]:
-    evaluator = equation._evaluator(sample.frame, sample.codes, sample.where)
+    evaluator = equation.evaluator(sample.frame, sample.codes, sample.where)
     yield Obstacle("undefined", "the equation", _undefined(equation.expression.root, evaluator))
 
 

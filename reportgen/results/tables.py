@@ -7,6 +7,7 @@ from typing import TypeVar, get_args
 
 from reportgen.results.analyses import CensoringCheck, Completeness, PooledEstimate, SampleSize, Update
 from reportgen.results.bedside import ChartPoints, ChartTotal, NomogramAxis, NomogramScale, NoNomogram, Shrinkage
+from reportgen.results.calculator import Covariance, SourceColumn
 from reportgen.results.cohort import FlowStep, SensitivityEstimate
 from reportgen.results.effects import Effect, EffectPoint, ModelColumn, PredictorDistribution, TermTest, TreeNode
 from reportgen.results.judgements import Finding, Verdict
@@ -55,6 +56,8 @@ class Results:
     effects: tuple[Effect, ...] = ()
     term_tests: tuple[TermTest, ...] = ()
     tree_nodes: tuple[TreeNode, ...] = ()
+    covariances: tuple[Covariance, ...] = ()
+    source_columns: tuple[SourceColumn, ...] = ()
     influence: tuple[Influence, ...] = ()
     resampling: tuple[Resampling, ...] = ()
     measures: tuple[Estimate, ...] = ()

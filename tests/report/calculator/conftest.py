@@ -6,10 +6,6 @@ import pytest
 from browser import Browser
 
 from reportgen.report.writers.export.calculator import calculator
-from reportgen.results.calculator import Covariance
-from reportgen.results.tables import TABLE_NAMES
-
-collect_ignore_glob = [] if Covariance in TABLE_NAMES else ["test_*.py"]  # until its rows are registered
 
 _ENTER = """(rows) => rows.map((row) => {
   const form = document.querySelector("form:not([hidden])");

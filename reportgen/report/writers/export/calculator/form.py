@@ -15,7 +15,6 @@ from reportgen.results.calculator import Covariance
 from reportgen.results.effects import Value
 from reportgen.results.json import JsonObject
 from reportgen.results.models import Coefficient, ModelSummary
-from reportgen.results.tables import TABLE_NAMES
 
 _INPUT_TYPES = {None: "text", "date": "date", "time": "datetime-local"}
 _MOST_DECIMALS = 20  # that every browser writes
@@ -49,7 +48,7 @@ def form_of(prose: Prose, model: ModelSummary) -> Form:
     if model.predictor is None:
         raise NotCarried("object")
     results = prose.results
-    covariances = results.rows(Covariance, model=model.name) if Covariance in TABLE_NAMES else []
+    covariances = results.rows(Covariance, model=model.name)
     workspace = Workspace(results, model, bool(covariances), model.predictor.get("preparation", {}))
     predicted = Rules(results.outcome.link, workspace).predicted(model.predictor)
     ranges = [(each, *_rounded(each.low, each.high)) for each in workspace.ranges]

@@ -17,7 +17,7 @@ from reportgen.results.effects import PredictorDistribution, Value
 from reportgen.results.json import JsonObject
 from reportgen.results.models import ModelSummary
 from reportgen.results.samples import Characteristic
-from reportgen.results.tables import TABLE_NAMES, Results
+from reportgen.results.tables import Results
 from reportgen.spelling import folded
 
 OTHER = "\0"  # the level that stands for all that an expression does not name
@@ -118,7 +118,7 @@ class Workspace:
         return None
 
     def _in_file(self, column: str, named: Sequence[str]) -> ColumnFacts:
-        row = next(iter(self.results.rows(SourceColumn, column=column)), None) if SourceColumn in TABLE_NAMES else None
+        row = next(iter(self.results.rows(SourceColumn, column=column)), None)
         if row is None:
             raise NotCarried("source", column)
         if row.kind in ("date", "time"):
