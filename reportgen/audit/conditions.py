@@ -92,6 +92,11 @@ def of_derived_model(run: Recomputation, change: Change) -> bool:
     return "/" in change.text("name" if change.table == "models" else "model")
 
 
+def of_shrunk_model(run: Recomputation, change: Change) -> bool:
+    name = change.text("name" if change.table == "models" else "model")
+    return bool(run.results.rows(ModelSummary, name=name, role="shrunk"))
+
+
 def of_altered_model(run: Recomputation, change: Change) -> bool:
     return any(model.name in run.altered_models for model in run.models_in(change))
 

@@ -49,6 +49,11 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
+        sentence="The results now hold a shrunk form of each regression.",
+        reaches=[Reach(["models", "coefficients"], [WHOLE_ROW], [rows.is_new, rows.of_shrunk_model])],
+    ),
+    Correction(
+        version="0.2.0",
         sentence="Missing values are now counted in the columns of subgroups too.",
         applies=lambda run: bool(run.results.study.data.subgroups or run.results.study.data.cluster),
         reaches=[Reach(["missing"], [WHOLE_ROW], [rows.is_new])],

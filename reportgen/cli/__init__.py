@@ -78,7 +78,7 @@ def _report(
     write_all(written | saved)
     names = [str(path) for path in [*outputs, export, save_study] if path]
     with suppress(OSError):  # the files are written, even if there is nowhere to say so
-        click.echo(summary(report.results))
+        click.echo(summary(report.results, inputs.templates(study)))
         click.echo(printable(f"\nWrote {', '.join(names)}."))
     return 0 if report.criteria_met else NOT_MET
 

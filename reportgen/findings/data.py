@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from reportgen.findings.judged import in_sample
 from reportgen.results.analyses import CensoringCheck, Completeness, SampleSize
+from reportgen.results.cohort import FlowStep
 from reportgen.results.judgements import Finding, Severity
 from reportgen.results.models import ModelSummary
 from reportgen.results.samples import MissingValues, SampleSummary, Shift
@@ -53,10 +54,12 @@ def _gaps(results: Results, sample: SampleSummary) -> list[MissingValues]:
 
 def dropped(results: Results) -> Iterator[Finding]:
     for sample in results.samples:
-        if lost := sample.rows - sample.used:
+        excluded = sum(each.rows for each in results.rows(FlowStep, sample=sample.sample, kind="exclusion"))
+        eligible = sample.rows - excluded
+        if lost := eligible - sample.used:
             columns = [each.column for each in _gaps(results, sample) if each.dropped == each.missing]
-            severity: Severity = "warning" if lost > MANY_DROPPED * sample.rows else "note"
-            yield _on(sample.sample, "rows_dropped", severity, lost=lost, rows=sample.rows, columns=columns)
+            severity: Severity = "warning" if lost > MANY_DROPPED * eligible else "note"
+            yield _on(sample.sample, "rows_dropped", severity, lost=lost, rows=eligible, columns=columns)
 
 
 def imputed(results: Results) -> Iterator[Finding]:

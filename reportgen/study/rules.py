@@ -159,8 +159,8 @@ def _model_problems(study: Study, model: Model) -> Iterator[str]:
         yield f"is not fitted by maximum likelihood, so AIC cannot select its terms: leave out {setting('select')}."
     if model.points and (not model.predictors or model.flexible):
         yield f"is not a fitted regression, so it has no coefficients to make points of: leave out {setting('points')}."
-    if model.equation and bool(study.outcome.time) != (model.baseline_survival is not None):
-        yield f"needs {setting('baseline_survival')} if, and only if, the outcome is a survival time: correct that."
+    if model.equation and model.baseline_survival is not None and not study.outcome.time:
+        yield f"has {setting('baseline_survival')}, which goes only with a survival time: take it out."
     used = _columns_named(model)
     for column in used & set(study.outcome.columns):
         yield f'uses the outcome\'s own column "{column}" to predict it: take that out.'

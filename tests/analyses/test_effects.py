@@ -54,14 +54,14 @@ def test_an_effect_through_two_terms_is_the_coefficient_of_a_centred_model(kind,
     if kind == "continuous":
         settings = {name: value for name, value in settings.items() if name != "method"}
     centred = fit(kind, f"I(age - {DEVELOPMENT.age.median()}) * sex", **settings)
-    [expected] = centred.results.rows(Coefficient, term="sex[male]")
+    [expected] = centred.results.rows(Coefficient, model="model", term="sex[male]")
     fields = {name: getattr(expected, name) for name in ("estimate", "se", "lower", "upper")}
     assert_fields(effect(fit(kind, "age * sex", **settings), "sex"), fields, rel=1e-5)
 
 
 def test_the_test_of_one_firth_coefficient_is_its_squared_z():
     results = fit("binary", "age + sex", method="firth", id="patient").results
-    [row] = results.rows(Coefficient, term="age")
+    [row] = results.rows(Coefficient, model="model", term="age")
     assert results.rows(TermTest, column="age")[0].statistic == close((row.estimate / row.se) ** 2)
 
 

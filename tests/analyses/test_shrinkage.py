@@ -83,3 +83,13 @@ def test_nothing_is_said_after_a_penalty_or_without_a_bootstrap(settings):
     report = reportgen.fit(DATA, "died ~ age + sex", **settings)
     assert list(report.models.name) == ["model"]
     assert "shrunk" not in prose_of(report)
+
+
+def test_methods_state_only_what_was_done():
+    shrunk = prose_of(fitted("cox"))
+    assert "the baseline hazard was estimated again with them held fixed" in shrunk
+    assert "For the points chart" not in shrunk
+    firth = prose_of(reportgen.fit(DATA, "died ~ age", method="firth", points=True, **NO_RESAMPLING))
+    assert "For a final model by Firth" in firth
+    assert "For the points chart" in firth
+    assert "each unpenalised regression" not in firth

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+import numpy as np
 import pytest
 from reference import engine
 from reference.studies import (
@@ -176,10 +177,11 @@ def test_firth_with_each_subject_twice_keeps_about_the_intervals_of_once():
     once = DEVELOPMENT.assign(subject=DEVELOPMENT.index)
     twice = fit("binary", SMALL, repeated(once, 2), method="firth", id="subject")
     rows_apart = fit("binary", SMALL, repeated(once, 2), method="firth")
-    assert column(coefficients(twice), "se") == close(rows_apart.coefficients.se.to_numpy() * 2**0.5)
+    assert column(coefficients(twice), "se") == close(np.array(column(coefficients(rows_apart), "se")) * 2**0.5)
     for field in ("lower", "upper"):
-        gaps = twice.coefficients[field] - fit("binary", SMALL, once, method="firth").coefficients[field]
-        assert (gaps.abs() < 0.05 * twice.coefficients.se).all()
+        single = coefficients(fit("binary", SMALL, once, method="firth"))
+        gaps = np.subtract(column(coefficients(twice), field), column(single, field))
+        assert (np.abs(gaps) < 0.05 * np.array(column(coefficients(twice), "se"))).all()
     tests = [by_name(report, "tests", sample="apparent")["model"].statistic for report in (twice, rows_apart)]
     assert tests[0] == close(tests[1] / 2)
 

@@ -14,6 +14,7 @@ from reportgen.report.figures import (
     decision,
     distribution,
     effect_plots,
+    flow,
     forest,
     instability,
     nomogram,
@@ -83,6 +84,8 @@ def draw(
 ) -> Figure:
     """By default, of the first model and its evidence. `roc` and `decision` overlay what there is to compare."""
     prose = Prose(results, templates)
+    if name == "flow":
+        return flow.flow(View(prose, [], [each.sample for each in results.samples]))
     models = [each.name for each in results.own_models]
     first = models[0] if model is None else model
     if first not in models:

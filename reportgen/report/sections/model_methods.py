@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text, capital
+from reportgen.report.sections.bedside import bedside_methods
 from reportgen.report.sections.cells import gaps_left_to_models, was_imputed
 from reportgen.report.sections.checks import checks_made
 from reportgen.results.models import ModelSummary
@@ -57,6 +58,7 @@ def model_methods(prose: Prose) -> Iterator[Text]:
         yield prose.say(f"methods.check.{check}")
     if results.influence:
         yield prose.say("methods.models.influence")
+    yield from bedside_methods(prose)
 
 
 def _effects(prose: Prose) -> Iterator[Text]:
