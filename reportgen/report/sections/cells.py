@@ -8,8 +8,10 @@ from reportgen.prose import formatting
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text, capital, unstyled
 from reportgen.report.document import Cell, Column, Number, RowGroup
+from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Estimate, HypothesisTest
+from reportgen.results.samples import SampleSummary
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT
 
@@ -137,6 +139,12 @@ def complete_case_twins(results: Results, model: ModelSummary, external: Sequenc
 def was_imputed(results: Results, external: Sequence[str] = ()) -> bool:
     """In the development data, or in one of these samples."""
     return any(each.incomplete for each in results.samples if each.sample in (DEVELOPMENT, *external))
+
+
+def incomplete_rows(results: Results, sample: SampleSummary) -> int:
+    """Those used although they lack a predictor, whether it was imputed or left to a model."""
+    left = results.rows(Finding, code="missing_left_to_estimator", sample=sample.sample)
+    return max([sample.incomplete, *(each.values["rows"] for each in left)])
 
 
 def gaps_left_to_models(results: Results) -> bool:

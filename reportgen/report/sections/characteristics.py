@@ -11,6 +11,7 @@ from reportgen.report.sections.cells import (
     TableRow,
     count_cell,
     gaps_left_to_models,
+    incomplete_rows,
     number_columns,
     sample_columns,
     text_column,
@@ -66,9 +67,9 @@ def _flow_rows(prose: Prose) -> Iterator[TableRow]:
 def _counts(results: Results) -> Iterator[tuple[str, list[Number]]]:
     """The key of each row's label, and its cell for each sample."""
     samples = results.samples
-    if any(each.incomplete for each in samples):
+    if any(incomplete_rows(results, each) for each in samples):
         key = "data.count.incomplete" if gaps_left_to_models(results) else "data.count.imputed"
-        yield key, [count_cell(each.incomplete) for each in samples]
+        yield key, [count_cell(incomplete_rows(results, each)) for each in samples]
     if any(each.subjects != each.used for each in samples):
         yield "data.count.subjects", [count_cell(each.subjects) for each in samples]
     if results.outcome.traits.is_timed:

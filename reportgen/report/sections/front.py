@@ -12,7 +12,7 @@ from reportgen.report.figures import over_development
 from reportgen.report.figures.view import View
 from reportgen.report.flow import flow_of
 from reportgen.report.sections import plates
-from reportgen.report.sections.cells import gaps_left_to_models
+from reportgen.report.sections.cells import gaps_left_to_models, incomplete_rows
 from reportgen.report.sections.describing import model_phrase
 from reportgen.report.sections.headline import MOST_SAMPLES, criteria_blocks, finding_blocks, headline_table
 from reportgen.report.sections.sentences import clipped
@@ -127,7 +127,7 @@ def _sizes(prose: Prose, samples: Sequence[SampleSummary]) -> Text:
         used=sum(each.used for each in samples),
         subjects=sum(each.subjects for each in samples),
         events=sum(each.events or 0 for each in samples) if has_events else None,
-        incomplete=sum(each.incomplete for each in samples),
+        incomplete=sum(incomplete_rows(prose.results, each) for each in samples),
         left_to_models=gaps_left_to_models(prose.results),
         is_cut=any(each.where for each in steps),
         condition=steps[0].where if is_one_short_condition else "",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text, capital
 from reportgen.report.sections.bedside import bedside_methods
-from reportgen.report.sections.cells import gaps_left_to_models, was_imputed
+from reportgen.report.sections.cells import gaps_left_to_models, incomplete_rows, was_imputed
 from reportgen.report.sections.checks import checks_made
 from reportgen.results.models import ModelSummary
 
@@ -17,8 +17,8 @@ def missing_methods(prose: Prose) -> Iterator[Text]:
     has_gaps_in_groups = any(each.groups_only for each in results.missing)
     if all(each.groups_only for each in results.missing):
         yield prose.say("methods.missing.none", has_gaps_in_groups=has_gaps_in_groups)
-    elif any(each.incomplete for each in results.samples):
-        yield from _incomplete_rows(prose)
+    elif any(incomplete_rows(results, each) for each in results.samples):
+        yield from _handling_of_gaps(prose)
     else:
         yield prose.say("methods.missing.complete_case", has_gaps_in_groups=has_gaps_in_groups)
     if results.completeness:
@@ -27,7 +27,7 @@ def missing_methods(prose: Prose) -> Iterator[Text]:
         yield prose.say("methods.missing.groups_only")
 
 
-def _incomplete_rows(prose: Prose) -> Iterator[Text]:
+def _handling_of_gaps(prose: Prose) -> Iterator[Text]:
     results = prose.results
     left_to_models = gaps_left_to_models(results)
     if not left_to_models:
