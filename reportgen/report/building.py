@@ -42,8 +42,8 @@ from reportgen.report.sections import (
     updating,
 )
 from reportgen.report.sections.front import front
-from reportgen.report.sections.sentences import with_pointers
 from reportgen.report.sections.weighting_notes import with_weighting_notes
+from reportgen.report.sentences import with_pointers
 from reportgen.report.words import Words
 from reportgen.results.tables import Results
 from reportgen.study.outlines import DEFAULT_OUTLINE, Outline

@@ -7,7 +7,7 @@ from report.studies import report
 
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Ref
-from reportgen.report.sections.sentences import pointing
+from reportgen.report.sentences import pointing
 
 
 def with_labels(**labels):

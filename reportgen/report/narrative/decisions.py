@@ -102,3 +102,9 @@ def harm(prose: Prose, model: ModelSummary) -> Text:
         default=number(worst["default"], 3),
         further=sum(len(each.values["harms"]) for each in findings) - 1,
     )
+
+
+def called(prose: Prose, model: str, at: float | None) -> str:
+    """What counts as positive: 'a value of 45 or more'. Nothing for a yes-no test."""
+    summary = prose.results.model(model)
+    return "" if at is None else prose.plain(f"called.{summary.gives}", model=summary, at=at)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from reportgen.findings.data import VALIDATION_EVENTS
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
+from reportgen.report.narrative.decisions import called
 from reportgen.report.narrative.passage import Passage, numerals
 from reportgen.report.narrative.performance import estimates, over_samples
-from reportgen.report.sections.accuracy_sentences import called
 from reportgen.results.models import ModelSummary
 from reportgen.study.validation_methods import method_of
 

@@ -8,7 +8,7 @@ from reportgen.prose.text import Text
 from reportgen.report.flow import SampleFlow, flows, has_selection
 from reportgen.report.narrative import counts
 from reportgen.report.narrative.passage import Passage, in_units
-from reportgen.report.sections.sampling import design_results, named_samples
+from reportgen.report.narrative.sampling import design_results, named_samples
 from reportgen.results.samples import Shift
 from reportgen.study.validation_methods import DEVELOPMENT
 

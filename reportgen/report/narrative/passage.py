@@ -7,7 +7,7 @@ from reportgen.prose.formatting import digits_for, number, percent
 from reportgen.prose.shares import PERCENTAGES
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
-from reportgen.report.sections.sentences import among, pointing
+from reportgen.report.sentences import among, pointing
 from reportgen.results.outcome import Definition
 from reportgen.results.performance import Estimate
 

@@ -19,8 +19,8 @@ from reportgen.report.sections.external import external_section
 from reportgen.report.sections.group_counts import counts_section
 from reportgen.report.sections.models import described_models_section
 from reportgen.report.sections.paired import non_inferiority_sentences
-from reportgen.report.sections.sentences import paragraphs
 from reportgen.report.sections.stard import STARD
+from reportgen.report.sentences import paragraphs
 from reportgen.results.chosen import chosen_measures
 
 _NOT_OF_ACCURACY = {"gini", "ks", "classification_error"}

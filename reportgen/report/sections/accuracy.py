@@ -20,8 +20,8 @@ from reportgen.report.sections.accuracy_sentences import (
 from reportgen.report.sections.accuracy_tables import RATIOS, accuracy_table, heading_of, points_of, tests_of
 from reportgen.report.sections.cutoffs import no_result_table, predictive_table
 from reportgen.report.sections.score_bands import score_band_sentence, score_band_table
-from reportgen.report.sections.sentences import paragraphs, pointing
 from reportgen.report.sections.two_by_two import ModelAtCutoff, counts_at, table_of
+from reportgen.report.sentences import paragraphs, pointing
 from reportgen.results.models import ModelSummary
 
 _MOST_IN_PROSE = 2  # cut-offs of one test

@@ -7,6 +7,7 @@ from reportgen.prose.shares import in_points, stated_percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.evidence import uncorrected
+from reportgen.report.narrative.decisions import called
 from reportgen.report.sections.cells import percent_cell
 from reportgen.results.compared import Comparison, test_of
 from reportgen.results.diagnostic import Indeterminate, IndeterminateEstimate, PredictiveValue
@@ -16,12 +17,6 @@ from reportgen.study.validation_methods import BOOTSTRAP, CROSS_VALIDATION, SPLI
 
 PAIR = ("sensitivity", "specificity")
 _RARE = 0.01  # a stated prevalence under which predictive values need a further decimal
-
-
-def called(prose: Prose, model: str, at: float | None) -> str:
-    """What counts as positive: 'a value of 45 or more'. Nothing for a yes-no test."""
-    summary = prose.results.model(model)
-    return "" if at is None else prose.plain(f"called.{summary.gives}", model=summary, at=at)
 
 
 def share_digits(prevalence: float) -> int:

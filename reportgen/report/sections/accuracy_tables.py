@@ -18,8 +18,8 @@ from reportgen.report.sections.cells import (
     without_blanks,
 )
 from reportgen.report.sections.cutoffs import point_heading
-from reportgen.report.sections.sentences import table_notes
 from reportgen.report.sections.two_by_two import Counts, ModelAtCutoff, counts_at
+from reportgen.report.sentences import table_notes
 from reportgen.results.compared import Comparison, comparisons
 from reportgen.results.diagnostic import PredictiveValue
 from reportgen.results.models import ModelSummary

@@ -7,7 +7,7 @@ from reportgen.prose.text import Code, Text
 from reportgen.report.authored import authors_blocks
 from reportgen.report.document import Block, Facts, Paragraph, Section, SignOff, Table
 from reportgen.report.sections.cells import measure_notes, measure_rows, measures_of, sample_columns
-from reportgen.report.sections.sentences import paragraph, table_notes
+from reportgen.report.sentences import paragraph, table_notes
 from reportgen.results.performance import HypothesisTest
 from reportgen.study.validation_methods import APPARENT
 

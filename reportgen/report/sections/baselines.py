@@ -7,7 +7,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Number, Table
 from reportgen.report.sections.cells import count_cell, number_columns, text_column
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.models import ModelSummary, Stratum
 
 # Beyond these, a baseline survival would need too many digits.

@@ -24,7 +24,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sections.equations import equation
-from reportgen.report.sections.sentences import paragraph, sentences
+from reportgen.report.sentences import paragraph, sentences
 from reportgen.results.bedside import ChartPoints, ChartTotal, NomogramAxis, NoNomogram, Shrinkage
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Difference

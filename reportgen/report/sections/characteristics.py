@@ -15,8 +15,8 @@ from reportgen.report.sections.cells import (
     number_columns,
     text_column,
 )
-from reportgen.report.sections.sentences import table_notes
 from reportgen.report.sections.shifts import prediction_shifts, shift_cells, shift_columns, shift_note
+from reportgen.report.sentences import table_notes
 from reportgen.results.samples import (
     Characteristic,
     GroupCharacteristic,

@@ -8,7 +8,7 @@ from reportgen.report.narrative.model import CHECKS, assumption_results
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import TableRow, grouped, model_heading, test_cells, test_columns, text_column
 from reportgen.report.sections.equations import competing_models
-from reportgen.report.sections.sentences import keys_of, paragraphs, table_notes
+from reportgen.report.sentences import keys_of, paragraphs, table_notes
 from reportgen.results.performance import HypothesisTest
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import APPARENT

@@ -11,7 +11,7 @@ from reportgen.report import effects
 from reportgen.report.document import Cell, Column, Number, Table
 from reportgen.report.sections.cells import complete_case_twins, p_cell, text_column
 from reportgen.report.sections.equations import competing_models
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.models import Coefficient, ModelSummary
 
 

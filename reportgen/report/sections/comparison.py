@@ -23,7 +23,7 @@ from reportgen.report.sections.cells import (
     without_blanks,
 )
 from reportgen.report.sections.paired import agreement_table, non_inferiority_sentences
-from reportgen.report.sections.sentences import keys_of, paragraph, pointing, table_notes
+from reportgen.report.sentences import keys_of, paragraph, pointing, table_notes
 from reportgen.results.chosen import chosen_measures
 from reportgen.results.compared import Comparison, comparisons, test_of
 from reportgen.results.models import Coefficient

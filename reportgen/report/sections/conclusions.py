@@ -14,7 +14,7 @@ from reportgen.report.sections.cells import (
 from reportgen.report.sections.criteria_tables import criteria_tables
 from reportgen.report.sections.imputation_methods import imputation_limitations
 from reportgen.report.sections.sampling import sampling_limitations
-from reportgen.report.sections.sentences import paragraphs
+from reportgen.report.sentences import paragraphs
 
 
 def conclusions_section(prose: Prose) -> Iterator[Section]:

@@ -11,7 +11,7 @@ from reportgen.report.sections.cells import (
     percent_cell,
 )
 from reportgen.report.sections.non_inferiority import margin_phrase, non_inferiority
-from reportgen.report.sections.sentences import clipped
+from reportgen.report.sentences import clipped
 from reportgen.results.judgements import Ruling, Verdict
 from reportgen.results.performance import Difference, Estimate
 from reportgen.results.rulings import Ruled

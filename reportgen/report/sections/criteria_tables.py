@@ -19,7 +19,7 @@ from reportgen.report.sections.criteria import (
     requirement,
     short_name,
 )
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.rulings import Ruled, ruled_criteria
 from reportgen.study.criteria import EVERY
 

@@ -32,8 +32,8 @@ from reportgen.report.sections.cells import (
     text_column,
     without_blanks,
 )
-from reportgen.report.sections.sentences import among, keys_of, pointing, sentences, table_notes
 from reportgen.report.sections.two_by_two import MOST_ACROSS, two_by_two_table
+from reportgen.report.sentences import among, keys_of, pointing, sentences, table_notes
 from reportgen.results.diagnostic import Indeterminate, IndeterminateEstimate, PredictiveValue
 
 _OF_OTHER_MODELS = (*PAIR, "classification_error", NET_BENEFIT)

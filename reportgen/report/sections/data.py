@@ -11,8 +11,8 @@ from reportgen.report.sections.cells import TableRow, count_cell, grouped, numbe
 from reportgen.report.sections.characteristics import characteristics_table, share_cell
 from reportgen.report.sections.cohort import flow_figures
 from reportgen.report.sections.sampling import design_tables
-from reportgen.report.sections.sentences import keys_of, paragraph, table_notes
 from reportgen.report.sections.shifts import shift_tables
+from reportgen.report.sentences import keys_of, paragraph, table_notes
 from reportgen.results.analyses import SampleSize
 from reportgen.results.samples import MissingValues
 from reportgen.study.validation_methods import method_of

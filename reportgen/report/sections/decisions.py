@@ -19,7 +19,7 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sections.cutoffs import cutoff_sentences, cutoff_tables
 from reportgen.report.sections.score_bands import gini_sentence, score_band_sentence, score_band_table
-from reportgen.report.sections.sentences import keys_of, paragraphs, pointing, table_notes
+from reportgen.report.sentences import keys_of, paragraphs, pointing, table_notes
 from reportgen.results.performance import FEWEST_SUBJECTS, Band
 
 

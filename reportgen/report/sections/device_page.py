@@ -9,14 +9,15 @@ from reportgen.report.authored import authors_blocks
 from reportgen.report.document import Block, Document, Facts, Table
 from reportgen.report.figures.view import View
 from reportgen.report.narrative import counts, summary
+from reportgen.report.narrative.decisions import called
 from reportgen.report.sections import plates
-from reportgen.report.sections.accuracy_sentences import accuracy_at, called, paired_sentence
+from reportgen.report.sections.accuracy_sentences import accuracy_at, paired_sentence
 from reportgen.report.sections.accuracy_tables import column_heading, leading_table, tests_of
 from reportgen.report.sections.criteria_front import criteria_blocks
 from reportgen.report.sections.front import front, room_left
 from reportgen.report.sections.headline import finding_blocks
-from reportgen.report.sections.sentences import clipped, headed
 from reportgen.report.sections.two_by_two import MOST_ACROSS, ModelAtCutoff, counts_at, table_of
+from reportgen.report.sentences import clipped, headed
 from reportgen.results.models import ModelSummary
 from reportgen.study.validation_methods import method_of
 

@@ -11,7 +11,7 @@ from reportgen.report.figures import effect_plots, forest
 from reportgen.report.figures.view import View
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import number_columns, p_cell, text_column, was_imputed
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.effects import Effect, EffectPoint, TermTest
 from reportgen.results.models import ModelSummary
 from reportgen.study.validation_methods import APPARENT

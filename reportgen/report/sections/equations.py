@@ -9,7 +9,7 @@ from reportgen.prose.text import Text
 from reportgen.report import effects
 from reportgen.report.document import Block, Equation, Paragraph
 from reportgen.report.sections.baselines import HIGHEST_SURVIVAL, LOWEST_SURVIVAL, baseline_form, strata_table
-from reportgen.report.sections.sentences import paragraph
+from reportgen.report.sentences import paragraph
 from reportgen.results.effects import Effect
 from reportgen.results.models import Coefficient, ModelSummary, Stratum
 from reportgen.results.tables import Results

@@ -23,7 +23,7 @@ from reportgen.report.sections.cells import (
 from reportgen.report.sections.decisions import decisions_section
 from reportgen.report.sections.pooled import pooled_tables
 from reportgen.report.sections.score_methods import any_calibration
-from reportgen.report.sections.sentences import keys_of, paragraphs, table_notes
+from reportgen.report.sentences import keys_of, paragraphs, table_notes
 from reportgen.results.case_mix import CaseMix
 from reportgen.results.performance import HypothesisTest
 from reportgen.study.validation_methods import APPARENT

@@ -16,7 +16,7 @@ from reportgen.report.sections import plates
 from reportgen.report.sections.criteria_front import criteria_blocks
 from reportgen.report.sections.describing import model_phrase
 from reportgen.report.sections.headline import MOST_SAMPLES, finding_blocks, headline_table
-from reportgen.report.sections.sentences import clipped, headed
+from reportgen.report.sentences import clipped, headed
 
 # Characters.
 _LONGEST_FACT = 280

@@ -12,7 +12,7 @@ from reportgen.report.figures.view import View
 from reportgen.report.monitored import back_test_of, data_heading, grades_in, rate_digits
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, p_cell, text_column
-from reportgen.report.sections.sentences import paragraphs, pointing, table_notes
+from reportgen.report.sentences import paragraphs, pointing, table_notes
 from reportgen.results.monitoring import BackTest, Concentration
 from reportgen.results.performance import FEWEST_SUBJECTS, Band
 from reportgen.study.validation_methods import APPARENT, label_of

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from reportgen.prose.speaker import Prose
 from reportgen.report.document import Cell, Column, RowGroup, Section, Table
 from reportgen.report.evidence import uncorrected
-from reportgen.report.sections.accuracy_sentences import called
+from reportgen.report.narrative.decisions import called
 from reportgen.report.sections.accuracy_tables import points_of, tests_of
 from reportgen.report.sections.cells import TableRow, count_cell, number_columns, text_column
-from reportgen.report.sections.sentences import table_notes
 from reportgen.report.sections.two_by_two import Counts, ModelAtCutoff, counts_at
+from reportgen.report.sentences import table_notes
 from reportgen.results.performance import FEWEST_SUBJECTS, Group
 
 _MOST_TABLES = 12

@@ -28,7 +28,7 @@ from reportgen.report.sections.cells import (
     p_cell,
 )
 from reportgen.report.sections.pooled import prediction_interval
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.chosen import MeasureKey, group_measures, leading_keys
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import (

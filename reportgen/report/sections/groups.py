@@ -14,7 +14,7 @@ from reportgen.report.narrative.clusters import cluster_results
 from reportgen.report.narrative.subgroups import comparator_subgroup_results, subgroup_results
 from reportgen.report.sections import plates
 from reportgen.report.sections.group_tables import cluster_tables, of_other_models, subgroup_tables
-from reportgen.report.sections.sentences import keys_of, paragraph, paragraphs
+from reportgen.report.sentences import keys_of, paragraph, paragraphs
 from reportgen.results.chosen import goes_by_calibration
 from reportgen.results.performance import FEWEST_FOR_CURVE, Group
 

@@ -14,7 +14,7 @@ from reportgen.report.sections.cells import (
     withheld_note,
 )
 from reportgen.report.sections.pooled import pooled_cells, pooled_rows
-from reportgen.report.sections.sentences import clipped, sentences
+from reportgen.report.sentences import clipped, sentences
 from reportgen.results.analyses import PooledEstimate
 from reportgen.results.chosen import chosen_measures, page_one_measures
 from reportgen.study.validation_methods import method_of

@@ -9,9 +9,9 @@ from reportgen.prose.text import Text, capital, unstyled
 from reportgen.report.document import Block, Cell, Column, Figure, Number, RowGroup, Section, Table
 from reportgen.report.figures import over_time
 from reportgen.report.figures.view import View
+from reportgen.report.narrative.decisions import called
 from reportgen.report.narrative.horizons import horizon_results
 from reportgen.report.sections import plates
-from reportgen.report.sections.accuracy_sentences import called
 from reportgen.report.sections.cells import (
     NET_BENEFIT,
     MeasureKey,
@@ -22,7 +22,7 @@ from reportgen.report.sections.cells import (
     number_columns,
     text_column,
 )
-from reportgen.report.sections.sentences import among, keys_of, paragraphs, sentences, table_notes
+from reportgen.report.sentences import among, keys_of, paragraphs, sentences, table_notes
 from reportgen.results.chosen import chosen_measures
 from reportgen.results.models import ModelSummary
 from reportgen.results.tables import Results

@@ -24,7 +24,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sections.characteristics import quartile_cell, quartile_digits, share_cell
-from reportgen.report.sections.sentences import keys_of, paragraph, table_notes
+from reportgen.report.sentences import keys_of, paragraph, table_notes
 from reportgen.results.imputation import ImputedValues, MissingPattern
 
 _MOST_SAMPLES = 4  # that the tables of patterns and values show

@@ -22,7 +22,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sections.decisions import decisions_section
-from reportgen.report.sections.sentences import keys_of, paragraphs, table_notes
+from reportgen.report.sentences import keys_of, paragraphs, table_notes
 from reportgen.results.performance import Estimate, Resampling
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import APPARENT, DEVELOPMENT, INTERNAL, method_of

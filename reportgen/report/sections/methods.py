@@ -21,7 +21,7 @@ from reportgen.report.sections.score_methods import (
     scale_methods,
 )
 from reportgen.report.sections.sensitivity import sensitivity_methods
-from reportgen.report.sections.sentences import headed
+from reportgen.report.sentences import headed
 from reportgen.results.analyses import CensoringCheck
 from reportgen.results.performance import FEWEST_SUBJECTS, Estimate, Heterogeneity, HypothesisTest, Resampling
 from reportgen.results.samples import MANY_SUBJECTS

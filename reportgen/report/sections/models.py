@@ -12,8 +12,8 @@ from reportgen.report.sections.cells import complete_case_twins, measures_of, mo
 from reportgen.report.sections.checks import check_blocks
 from reportgen.report.sections.coefficients import coefficient_table
 from reportgen.report.sections.effects import effect_figures, effects_table
-from reportgen.report.sections.sentences import keys_of, paragraph, paragraphs
 from reportgen.report.sections.trees import tree_blocks
+from reportgen.report.sentences import keys_of, paragraph, paragraphs
 from reportgen.results.effects import Effect
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.performance import HypothesisTest

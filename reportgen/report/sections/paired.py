@@ -10,7 +10,7 @@ from reportgen.report.sections.accuracy_sentences import PAIR, paired_gaps
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, p_cell, text_column
 from reportgen.report.sections.criteria import DIGITS_OF_SHARE, deciding_digits
 from reportgen.report.sections.non_inferiority import margin_of, margin_phrase
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.compared import Comparison, comparisons, test_of
 from reportgen.results.diagnostic import PairedCalls
 from reportgen.results.judgements import Verdict

@@ -10,8 +10,8 @@ from reportgen.report.monitored import data_heading, followed_measures, periods_
 from reportgen.report.narrative.periods import comparator_drift, cusum_results, period_results
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import TableRow, grouped, measure_cell, measure_notes, model_heading
-from reportgen.report.sections.sentences import keys_of, paragraphs, table_notes
 from reportgen.report.sections.standing import Standing
+from reportgen.report.sentences import keys_of, paragraphs, table_notes
 from reportgen.results.monitoring import CusumPoint
 from reportgen.results.performance import FEWEST_SUBJECTS
 from reportgen.study.validation_methods import APPARENT

@@ -23,7 +23,7 @@ from reportgen.report.figures import (
     samples_with,
 )
 from reportgen.report.figures.view import View
-from reportgen.report.sections.sentences import among, sentences
+from reportgen.report.sentences import among, sentences
 from reportgen.study.validation_methods import method_of
 
 MOST_PANELS = 6

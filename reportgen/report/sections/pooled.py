@@ -16,7 +16,7 @@ from reportgen.report.sections.cells import (
     tabulated_models,
     text_column,
 )
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.analyses import PooledEstimate
 from reportgen.results.performance import Estimate, Heterogeneity
 from reportgen.results.tables import Results

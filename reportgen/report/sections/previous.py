@@ -8,8 +8,8 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Section, Table
 from reportgen.report.sections.cells import TableRow, grouped, model_heading, number_columns, text_column
 from reportgen.report.sections.criteria import value_cell, value_label
-from reportgen.report.sections.sentences import paragraph, pointing, table_notes
 from reportgen.report.sections.standing import earlier_estimate
+from reportgen.report.sentences import paragraph, pointing, table_notes
 from reportgen.report.words import Words
 from reportgen.results.chosen import page_one_measures
 from reportgen.results.models import ModelSummary

@@ -1,27 +1,18 @@
 """Sampling designs in the report: what they are, their Methods, and their limitations."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from reportgen.prose.formatting import number
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Number, Table
+from reportgen.report.narrative.sampling import MOST_DESIGNS_IN_TURN, named_samples
 from reportgen.report.sections.cells import TableRow, count_cell, number_columns, text_column
 from reportgen.results.sampling import SamplingSummary
 from reportgen.results.tables import Results
 from reportgen.study.sampling import SamplingSettings
 from reportgen.study.validation_methods import DEVELOPMENT, method_of
-
-_MOST_IN_TURN = 3  # samples with a sentence each; more get a table
-_MOST_NAMED = 4
-
-
-def named_samples(prose: Prose, samples: Collection[str]) -> Text:
-    """'the development data and Basel'; nothing where these are all the study's samples."""
-    if len(samples) == len(prose.results.samples):
-        return ""
-    return prose.words(map(prose.data_name, samples), _MOST_NAMED)
 
 
 def _by_settings(results: Results) -> dict[SamplingSettings, list[str]]:
@@ -31,28 +22,9 @@ def _by_settings(results: Results) -> dict[SamplingSettings, list[str]]:
     return samples
 
 
-def design_results(prose: Prose) -> Iterator[Text]:
-    """Each design in numbers, and what weighting does to the share with the event."""
-    results = prose.results
-    if len(results.sampling) > _MOST_IN_TURN:
-        shares = [each.effective_rows / results.sample(each.sample).used for each in results.sampling]
-        yield prose.say("sampling.results.many", samples=len(shares), least=min(shares), most=max(shares))
-        return
-    for design in results.sampling:
-        settings = results.study.data.samplings[design.sample]
-        values = {"design": design, "settings": settings, "sample": results.sample(design.sample)}
-        where = prose.place(design.sample) if len(results.samples) > 1 else ""
-        if settings.prevalence is not None:
-            yield prose.say("sampling.results.prevalence", where=where, **values)
-        elif design.has_equal_weights:
-            yield prose.say("sampling.results.units", where=where, **values)
-        else:
-            yield prose.say("sampling.results.weights", where=where, **values)
-
-
 def design_tables(prose: Prose) -> Iterator[Table]:
     designs = prose.results.sampling
-    if len(designs) <= _MOST_IN_TURN:
+    if len(designs) <= MOST_DESIGNS_IN_TURN:
         return
     headings = (f"sampling.table.{name}" for name in ("strata", "units", "weights", "effective"))
     columns = (text_column(prose, "tables.column.sample"), *number_columns(prose, "tables.column.rows", *headings))

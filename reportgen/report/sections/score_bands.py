@@ -7,7 +7,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Table
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, rate_cell, text_column
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.diagnostic import ScoreBand
 from reportgen.results.performance import FEWEST_SUBJECTS
 

@@ -6,7 +6,8 @@ from reportgen.prose.formatting import cutoff, threshold
 from reportgen.prose.shares import stated_percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
-from reportgen.report.sections.accuracy_sentences import PAIR, called, target_sentence
+from reportgen.report.narrative.decisions import called
+from reportgen.report.sections.accuracy_sentences import PAIR, target_sentence
 from reportgen.report.sections.non_inferiority import margin_of
 from reportgen.results.compared import comparisons
 from reportgen.results.diagnostic import IndeterminateEstimate

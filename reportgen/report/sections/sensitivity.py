@@ -17,7 +17,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sections.cohort import criteria
-from reportgen.report.sections.sentences import paragraph, table_notes
+from reportgen.report.sentences import paragraph, table_notes
 from reportgen.results.cohort import SensitivityEstimate
 from reportgen.results.samples import SampleSummary
 from reportgen.study.schema import SensitivityAnalysis

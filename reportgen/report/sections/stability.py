@@ -8,7 +8,7 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Number, Section, Table
 from reportgen.report.monitored import data_heading, periods_in_time
 from reportgen.report.sections.cells import TableRow, grouped, text_column
-from reportgen.report.sections.sentences import paragraph
+from reportgen.report.sentences import paragraph
 from reportgen.results.monitoring import Period
 from reportgen.results.samples import Shift
 from reportgen.results.tables import Results

@@ -7,9 +7,9 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Table
 from reportgen.report.evidence import uncorrected
-from reportgen.report.sections.accuracy_sentences import called
+from reportgen.report.narrative.decisions import called
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, text_column
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.diagnostic import Indeterminate
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import method_of

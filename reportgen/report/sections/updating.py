@@ -8,7 +8,7 @@ from reportgen.report.document import Block, Equation, Number, Paragraph, Sectio
 from reportgen.report.narrative.updating import shown_updates, updating_results
 from reportgen.report.sections import equations
 from reportgen.report.sections.cells import TableRow, grouped, model_heading, number_columns, p_cell, text_column
-from reportgen.report.sections.sentences import paragraph
+from reportgen.report.sentences import paragraph
 from reportgen.results.analyses import Update
 from reportgen.results.performance import HypothesisTest
 

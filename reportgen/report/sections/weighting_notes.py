@@ -6,8 +6,8 @@ from functools import partial
 from reportgen.prose.speaker import Prose
 from reportgen.report.arranging import with_blocks
 from reportgen.report.document import Block, Document, Table
-from reportgen.report.sections.sampling import named_samples
-from reportgen.report.sections.sentences import among, sentences
+from reportgen.report.narrative.sampling import named_samples
+from reportgen.report.sentences import among, sentences
 
 # The tables that get each note, by key or by its first part. Any other with intervals holds estimates.
 _TABLES = {

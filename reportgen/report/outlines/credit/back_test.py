@@ -23,7 +23,7 @@ from reportgen.report.sections.cells import (
     without_blanks,
 )
 from reportgen.report.sections.grades import grades_section, rate_cell
-from reportgen.report.sections.sentences import keys_of, paragraphs, table_notes
+from reportgen.report.sentences import keys_of, paragraphs, table_notes
 from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import BackTest, Period
 from reportgen.study.validation_methods import label_of

@@ -18,8 +18,8 @@ from reportgen.report.sections.front import room_left
 from reportgen.report.sections.grades import concentration_values, graded_samples, grades_plate
 from reportgen.report.sections.headline import finding_blocks
 from reportgen.report.sections.periods import period_view
-from reportgen.report.sections.sentences import clipped, headed
 from reportgen.report.sections.standing import Standing
+from reportgen.report.sentences import clipped, headed
 from reportgen.report.words import Words
 from reportgen.results.monitoring import Period
 from reportgen.study.validation_methods import APPARENT, label_of

@@ -25,9 +25,9 @@ from reportgen.report.sections.cells import (
 from reportgen.report.sections.criteria import baseline_name
 from reportgen.report.sections.cutoffs import cutoff_sentences, cutoff_tables
 from reportgen.report.sections.score_bands import score_band_sentence, score_band_table
-from reportgen.report.sections.sentences import keys_of, paragraphs, pointing, table_notes
 from reportgen.report.sections.standing import earlier_estimate
 from reportgen.report.sections.two_by_two import two_by_two_table
+from reportgen.report.sentences import keys_of, paragraphs, pointing, table_notes
 from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import Change
 from reportgen.results.tables import Results

@@ -16,7 +16,7 @@ from reportgen.report.outlines.credit.ranking import decline_verdict, declines
 from reportgen.report.sections.conclusions import conclusions_section
 from reportgen.report.sections.criteria import baseline_name, short_name
 from reportgen.report.sections.grades import rejected_grades
-from reportgen.report.sections.sentences import paragraphs
+from reportgen.report.sentences import paragraphs
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Estimate

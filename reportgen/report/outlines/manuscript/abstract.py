@@ -12,7 +12,7 @@ from reportgen.report.narrative.decisions import benefit_results
 from reportgen.report.narrative.internal import method_phrase
 from reportgen.report.outlines.manuscript.framing import aim
 from reportgen.report.outlines.manuscript.statements import own_paragraphs
-from reportgen.report.sections.sentences import headed, sentences
+from reportgen.report.sentences import headed, sentences
 from reportgen.study.validation_methods import method_of
 
 _MOST_NAMED_PREDICTORS = 8

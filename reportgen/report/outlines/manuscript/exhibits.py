@@ -18,7 +18,7 @@ from reportgen.report.sections.cells import (
     number_columns,
     text_column,
 )
-from reportgen.report.sections.sentences import table_notes
+from reportgen.report.sentences import table_notes
 from reportgen.results.chosen import chosen_measures
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Resampling

@@ -20,7 +20,7 @@ from reportgen.report.outlines.manuscript.statements import (
 )
 from reportgen.report.sections import conclusions
 from reportgen.report.sections.checklist import topic_of
-from reportgen.report.sections.sentences import headed, keys_of, paragraphs, pointing, sentences
+from reportgen.report.sentences import headed, keys_of, paragraphs, pointing, sentences
 
 
 def aim(prose: Prose, key: str) -> Text:

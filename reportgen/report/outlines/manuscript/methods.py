@@ -8,7 +8,7 @@ from reportgen.report.document import Section
 from reportgen.report.outlines.manuscript.statements import with_statements
 from reportgen.report.sections import methods
 from reportgen.report.sections.bedside import bedside_methods
-from reportgen.report.sections.sentences import headed
+from reportgen.report.sentences import headed
 
 # The subsection for each topic of the common Methods. Any other topic is a paragraph of the analysis.
 _SUBSECTIONS = {

@@ -15,7 +15,7 @@ from reportgen.report.narrative.performance import estimates
 from reportgen.report.narrative.predictors import predictors
 from reportgen.report.narrative.sample_size import is_short
 from reportgen.report.sections.cells import TableRow, grouped, text_column
-from reportgen.report.sections.sentences import paragraph, sentences
+from reportgen.report.sentences import paragraph, sentences
 from reportgen.results.analyses import SampleSize
 from reportgen.results.imputation import ImputationSummary
 from reportgen.results.judgements import Finding
