@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.derivation import Derivations, Workbench
-from reportgen.data.files import read_file
+from reportgen.data.files import RawFile
 from reportgen.data.table import Request
 from reportgen.study.data import Source
 
@@ -70,7 +70,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "export.csv")
         write_export(path)
-        reading, table = fastest(lambda: read_file(path, Source(), Request(required=sources, expressed=sources)))
+        request = Request(required=sources, expressed=sources)
+        reading, table = fastest(lambda: RawFile.read(path, path.name, Source(), request).table(request))
     deriving, _ = fastest(lambda: derive(table))
     print(f"Reading {reading:.2f} s, deriving {deriving:.2f} s: a ratio of {deriving / reading:.2f}.")
     return int(deriving > reading)

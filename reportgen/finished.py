@@ -43,7 +43,7 @@ def check_outputs(
     if export:
         output.check_export(export)
     if templates := inputs.templates(study):
-        from reportgen.prose.speaker import check_rewording
+        from reportgen.prose.rewording import check_rewording
 
         check_rewording(templates)
     suffixes = {path.suffix.lower() for path in paths}
@@ -195,7 +195,7 @@ class Report:
         if suffix == ".json":
             return self._carried.files[RESULTS_NAME]
         with stage(f"writing the {suffix[1:].upper()}"):
-            return writers.render_carrying(suffix, self._carried, self._document, self.study.style, self.inputs.folder)
+            return writers.render(suffix, self._carried, self._document, self.study.style, self.inputs.folder)
 
     @cached
     def _carried(self) -> Carried:

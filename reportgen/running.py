@@ -60,7 +60,7 @@ def _day_of_epoch(epoch: str) -> datetime.date:
 def run_study(study: Study, inputs: Inputs, options: Options) -> Report:
     date = options.day()
     if templates := inputs.templates(study):
-        from reportgen.prose.speaker import check_rewording
+        from reportgen.prose.rewording import check_rewording
 
         check_rewording(templates)
     try:

@@ -33,8 +33,7 @@ def _twin_rows(
     analysis: Analysis, results: Results, parents: Sequence[ModelSource], complete: Samples
 ) -> Iterator[object]:
     """The twins get coefficients and overall measures, and no groups, bands or comparisons."""
-    data = analysis.study.data.model_copy(update={"subgroups": [], "cluster": None})
-    study = analysis.study.model_copy(update={"data": data})
+    study = analysis.study.with_data(subgroups=[], cluster=None)
     plan = replace(analysis.plan, pairs=(), bands=())
     sources = [each.on_complete_rows(f"{each.settings.name}/complete-case") for each in parents]
     twins = Analysis.fit(study, plan, complete, sources, analysis.workers)

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from reportgen.analyses import core
 from reportgen.analyses.analysis import Analysis, FittedRegression, at_horizon
+from reportgen.analyses.derived import derived_summary
 from reportgen.kernels.draws import Purpose
 from reportgen.models.base import Model, predicted
-from reportgen.models.formula_model import FormulaLearner, FormulaPredictor, invented_subject
+from reportgen.models.formula_model import FormulaLearner, FormulaPredictor
 from reportgen.models.points import chart_learner
 from reportgen.results.performance import Estimate, Resampling
 from reportgen.results.tables import Results
@@ -38,19 +39,8 @@ def _chart(analysis: Analysis, regression: FittedRegression) -> Model:
     learner = chart_learner(name, regression.predictor, slopes, parent.learner, analysis.plan.outcome.family, sample)
     trained = learner.trainer.train((analysis.study.validation.seed, Purpose.FINAL_FIT))
     predictor = FormulaPredictor(learner.design, trained.rule, learner.imputer)
-    summary = replace(
-        parent.summary,
-        name=name,
-        role="points",
-        parent=parent.name,
-        method="points",
-        source=parent.name,
-        has_equation=False,
-        libraries=(),
-        definitions=(),
-        predictor=predictor.to_dict(),
-        **invented_subject(predictor, sample.frame),
-    )
+    summary = derived_summary(parent.summary, name, "points", predictor, sample)
+    summary = replace(summary, has_equation=False, libraries=(), definitions=())
     return Model(summary, predictor, learner, trained.rows)
 
 
@@ -59,14 +49,13 @@ def _beside_its_chart(analysis: Analysis, model: str) -> Analysis:
     regression = next(each for each in analysis.regressions() if each.applied.model.name == model)
     parent = regression.applied.model
     chart = _chart(analysis, regression)
-    data = analysis.study.data.model_copy(update={"subgroups": []})
     predictions = {
         name: {parent.name: analysis.predictions[name][parent.name], chart.name: predicted(chart.predictor, sample)}
         for name, sample in analysis.samples.by_name.items()
     }
     return replace(
         analysis,
-        study=analysis.study.model_copy(update={"data": data}),
+        study=analysis.study.with_data(subgroups=[]),
         plan=replace(analysis.plan, pairs=((chart.name, parent.name),), group_pairs=(), bands=()),
         models=[parent, chart],
         predictions=predictions,

@@ -33,7 +33,7 @@ class _Unchanged:
 def rechosen_cutoffs(analysis: Analysis, results: Results) -> Iterator[Estimate]:
     """Only the measures at that cut-off: resampling cannot tell whether the model itself has seen these rows."""
     development = analysis.samples.development
-    study = analysis.study.model_copy(update={"data": analysis.study.data.model_copy(update={"subgroups": []})})
+    study = analysis.study.with_data(subgroups=[])
     plan = replace(analysis.plan, pairs=(), group_pairs=(), thresholds=None, bands=(), curves=False)
     for each in analysis.applied(development) if development else ():
         at = each.model.summary.target_cutoff

@@ -11,9 +11,9 @@ from reportgen.study.schema import SensitivityAnalysis, Study
 
 def varied(study: Study, analysis: SensitivityAnalysis) -> Study:
     """The criteria judge the main analysis alone."""
-    changes = {"exclude": study.data.exclude | analysis.exclude, "missing": analysis.missing or study.data.missing}
-    data = study.data.model_copy(update=changes)
-    return study.model_copy(update={"data": data, "criterion": [], "sensitivity_analysis": []})
+    exclude = study.data.exclude | analysis.exclude
+    study = study.with_data(exclude=exclude, missing=analysis.missing or study.data.missing)
+    return study.model_copy(update={"criterion": [], "sensitivity_analysis": []})
 
 
 @contextmanager

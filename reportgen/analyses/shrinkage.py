@@ -6,16 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis, FittedRegression
+from reportgen.analyses.derived import derived_summary
 from reportgen.models.additive import levels_for
-from reportgen.models.formula_model import invented_subject
 from reportgen.results.bedside import Shrinkage
 from reportgen.results.models import Coefficient
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import BOOTSTRAP
 
-LEAST_SLOPE = (
-    0.2  # below it, nearly all that the model found is noise; but noise alone can give more, so its interval counts too
-)
+# Below it, nearly all that the model found is noise. Noise alone can give more, so the slope's interval counts too.
+LEAST_SLOPE = 0.2
 
 
 def shrunk_models(analysis: Analysis, results: Results) -> Iterator[object]:
@@ -59,18 +58,8 @@ def _shrunk(analysis: Analysis, regression: FittedRegression, name: str, factor:
     level = np.mean([levels_for(family, sample.response, each, np.ones_like(each)) for each in sums], axis=0)
     shrunk = replace(rule, coefficients=[factor * rule.coefficients[0]], levels=[level])
     predictor = replace(regression.predictor, rule=shrunk, earlier=())
-    yield replace(
-        parent.summary,
-        name=name,
-        role="shrunk",
-        parent=parent.name,
-        method="shrunk",
-        source=parent.name,
-        fixed=True,
-        libraries=(),
-        predictor=predictor.to_dict(),
-        **invented_subject(predictor, sample.frame),
-    )
+    summary = derived_summary(parent.summary, name, "shrunk", predictor, sample)
+    yield replace(summary, fixed=True, libraries=())
     for row in parent.rows:
         if isinstance(row, Coefficient):
             is_slope = row.term != "Intercept"

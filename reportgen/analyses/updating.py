@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.analyses.analysis import Analysis
 from reportgen.analyses.clustered_updates import clustered_steps
+from reportgen.analyses.derived import derived_summary
 from reportgen.analyses.sampled_updates import wald_steps
 from reportgen.data.sample import Sample
 from reportgen.errors import InputError
@@ -21,17 +22,16 @@ from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
 from reportgen.models.families import Family, LinearRule
 from reportgen.models.fixed import Recalibrated
-from reportgen.models.formula_model import FormulaPredictor, invented_subject, model_matrix
+from reportgen.models.formula_model import FormulaPredictor, model_matrix
 from reportgen.models.pooled_fit import pooled_training
 from reportgen.models.regression import Regression
 from reportgen.models.stored import underlying
 from reportgen.results.analyses import Update
 from reportgen.results.models import Coefficient, ModelSummary
-from reportgen.results.performance import HypothesisTest
+from reportgen.results.performance import SIGNIFICANCE, HypothesisTest
 from reportgen.results.tables import Results
 
 STEPS = get_args(Update.__annotations__["step"])  # from the original to the refitted model
-LEVEL = 0.05
 
 
 def _against_fullest(gains: list[TestValue], evaluation: Evaluation) -> list[TestValue]:
@@ -129,19 +129,12 @@ def _refitted(model: Model, family: Family, sample: Sample, causes: Sequence[str
         )
     predictor = replace(base, rule=trained.rule)
     summary = replace(
-        model.summary,
-        name=name,
-        role="update",
-        parent=model.name,
-        method="updated",
-        source=model.name,
+        derived_summary(model.summary, name, "update", predictor, sample),
         fixed=True,
         has_equation=True,
         select=None,
         definitions=base.design.definitions,
-        predictor=predictor.to_dict(),
         **trained.facts,
-        **invented_subject(predictor, sample.frame),
     )
     return Model(summary, predictor, rows=trained.rows, inference=trained.inference, pooled=trained.pooled)
 
@@ -184,7 +177,7 @@ def _updates(
 
     by_set = by_set or [_clustered_tests(own, each, None) for own, each in zip(gains, sets, strict=True)]
     tests = [pooled_test(each) for each in zip(*by_set, strict=True)]
-    chosen = next((step for step, test in enumerate(tests) if test.p_value >= LEVEL), len(tests))
+    chosen = next((step for step, test in enumerate(tests) if test.p_value >= SIGNIFICANCE), len(tests))
     for step, test in zip(STEPS, tests, strict=False):
         yield HypothesisTest(
             model=model.name, sample=sample, name=f"update_{step}", against=names[len(tests)], **vars(test)

@@ -55,7 +55,7 @@ def _written_again(claim: Claim, file_format: FileFormat, document: Document) ->
     except InputError:
         return None
     style = Style(paper=claim.study.style.paper)
-    return writers.render_carrying(claim.path.suffix, Carried(claim.files), document, style, Path())
+    return writers.render(claim.path.suffix, Carried(claim.files), document, style, Path())
 
 
 def _unpaged(document: Document) -> Printed:

@@ -23,7 +23,7 @@ def qualification_files(record: Qualification, paths: Iterable[Path]) -> dict[Pa
     def written(suffix: str) -> bytes:
         if suffix == ".json":
             return content
-        return writers.render_carrying(suffix, Carried({QUALIFICATION_NAME: content}), document, Style(), Path())
+        return writers.render(suffix, Carried({QUALIFICATION_NAME: content}), document, Style(), Path())
 
     return {path: written(path.suffix.lower()) for path in paths}
 

@@ -8,11 +8,11 @@ from typing import Any
 from reportgen.findings.discrimination import internal_c_if_fallen
 from reportgen.findings.judged import Judged, tested_in
 from reportgen.findings.shape import bend, wrong_ends
-from reportgen.findings.tolerance import CALIBRATION_CHANCE, USUAL_CHANCE, Bounded, Side, multiplier, stated
+from reportgen.findings.tolerance import CALIBRATION_CHANCE, Bounded, Side, multiplier, stated
 from reportgen.kernels.distributions import two_sided
 from reportgen.results.analyses import PooledEstimate, Update
 from reportgen.results.judgements import Finding
-from reportgen.results.performance import Resampling
+from reportgen.results.performance import SIGNIFICANCE, Resampling
 from reportgen.results.tables import Results
 
 FEWEST_POOLED = 3  # samples; with two, the pooled interval says next to nothing
@@ -103,9 +103,9 @@ def _ends(judged: Judged, faults: list[Fault]) -> list[dict[str, str]]:
 
 def _suspected(judged: Judged, measures: Measures) -> list[Fault]:
     """Faults that would stand if nothing else had been looked at. They rule out praise."""
-    if faults := _breaches(judged, measures, USUAL_CHANCE):
+    if faults := _breaches(judged, measures, SIGNIFICANCE):
         return faults
-    fault = bend(judged, USUAL_CHANCE)
+    fault = bend(judged, SIGNIFICANCE)
     return [fault] if fault else []
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen.findings.judged import RATIO, evidence
-from reportgen.findings.tolerance import USUAL_CHANCE
 from reportgen.results.judgements import Finding
-from reportgen.results.performance import Band
+from reportgen.results.performance import SIGNIFICANCE, Band
 from reportgen.results.tables import Results
 
 
@@ -13,7 +12,7 @@ def understated(results: Results) -> Iterator[Finding]:
     """By Jeffreys' test, after Bonferroni over the model's grades and samples. The surest grade comes first."""
     for judged in evidence(results):
         tested = [each for each in judged.rows(Band) if each.grade is not None and each.p_value is not None]
-        chance = USUAL_CHANCE / 2 / max(len(tested), 1) / len(judged.model.evidence)
+        chance = SIGNIFICANCE / 2 / max(len(tested), 1) / len(judged.model.evidence)
         short = [
             {"grade": each.grade, "observed": each.rate, "predicted": each.risk}
             for each in sorted(tested, key=lambda each: each.p_value or 0)

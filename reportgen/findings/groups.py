@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from reportgen.findings.judged import RATIO, Judged, evidence
-from reportgen.findings.tolerance import USUAL_CHANCE
 from reportgen.results.chosen import OF_ONE_CLASS, chosen_measures, goes_by_calibration
 from reportgen.results.judgements import Finding
-from reportgen.results.performance import Band, Heterogeneity
+from reportgen.results.performance import SIGNIFICANCE, Band, Heterogeneity
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import CROSS_VALIDATION
 
@@ -51,7 +50,7 @@ def bands(results: Results) -> Iterator[Finding]:
     for judged in evidence(results):
         counted = judged.at(CROSS_VALIDATION) if judged.method.corrected else judged  # counts are never corrected
         tested = [each for each in counted.rows(Band, grade=None) if each.p_value is not None]
-        chance = USUAL_CHANCE / max(len(tested), 1) / len(judged.model.evidence)
+        chance = SIGNIFICANCE / max(len(tested), 1) / len(judged.model.evidence)
         short = [
             _understated(each)
             for each in tested

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from scipy import special
 
-USUAL_CHANCE = 0.05  # that an interval of the results misses the truth
+from reportgen.results.performance import SIGNIFICANCE
 
 # A right model may get a serious finding in at most one report in twenty. Each rule has its share of that chance, and
 # divides it among all the samples, groups and measures that it looks at.
@@ -57,7 +57,7 @@ class Bounded:
 
     def at_chance(self, chance: float, is_ratio: bool = False) -> "Bounded":
         """With the interval that misses the truth with this chance, in place of one in twenty."""
-        stretch = multiplier(chance, self.df) / multiplier(USUAL_CHANCE, self.df)
+        stretch = multiplier(chance, self.df) / multiplier(SIGNIFICANCE, self.df)
 
         def moved(limit: float) -> float:
             if is_ratio and min(limit, self.estimate) > 0:
@@ -91,7 +91,7 @@ class Tolerance:
     def doubled(self) -> "Tolerance":
         return replace(self, low=2 * self.low - self.ideal, high=2 * self.high - self.ideal)
 
-    def leaning(self, row: Bounded, chance: float = USUAL_CHANCE) -> Side | None:
+    def leaning(self, row: Bounded, chance: float = SIGNIFICANCE) -> Side | None:
         """The side of the ideal that the whole interval lies on, however near."""
         sure = row.at_chance(chance, self.is_ratio)
         if sure.upper < self.ideal:
@@ -100,6 +100,6 @@ class Tolerance:
             return Side.ABOVE
         return None
 
-    def breach(self, row: Bounded, chance: float = USUAL_CHANCE) -> Side | None:
+    def breach(self, row: Bounded, chance: float = SIGNIFICANCE) -> Side | None:
         """The same, if the estimate also lies outside."""
         return None if self.admits(row.estimate) else self.leaning(row, chance)

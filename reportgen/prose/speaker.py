@@ -1,23 +1,17 @@
-"""Fill in sentences. A value always stays text: it is never read as a template or as markup."""
+"""Say sentences by their keys, and name the models, samples, columns and measures of a report."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, pass_context
-from jinja2.nativetypes import NativeCodeGenerator
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-from reportgen.errors import InputError, listing, nearest
+from reportgen.errors import InputError
 from reportgen.prose import formatting, labels, left_out
-from reportgen.prose.book import Sentence, built_in, house_book
+from reportgen.prose.book import built_in, house_book
+from reportgen.prose.filling import SPEAKER, compiled, house_refusal
 from reportgen.prose.pointers import points_to, without_pointers
-from reportgen.prose.shares import briefly
-from reportgen.prose.text import Cite, Code, Emphasis, Ref, Span, Strong, capital, joined, spans, unstyled
-from reportgen.prose.vocabulary import DEFAULT_VOCABULARY, PLURALS, indefinite, reworded, vocabulary
+from reportgen.prose.text import Span, joined, spans, unstyled
+from reportgen.prose.vocabulary import DEFAULT_VOCABULARY, PLURALS, reworded, vocabulary
 from reportgen.results.performance import Estimate, HypothesisTest
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT, INTERNAL
@@ -29,16 +23,6 @@ _CALL = re.compile(r"^(?:rcs|ns|bs|lsp|pol|poly|factor|relevel)\(\s*([^,()]+?)\s
 _BENT = re.compile(r"(?P<function>log|sqrt|rcs)\(\s*(?P<column>[^,()]+?)\s*(?P<rest>,[^:]*)?\)(?P<primes>'*)")
 _MOST_NAMED_PLACES = 3
 _LONGEST_PLACES = 70  # characters
-_IN_EVERY_SENTENCE = {
-    "outcome",
-    "study",
-    "several_models",
-    "several_cutoffs",
-    "first_model",
-    "words",
-    "event_means_yes",
-}
-_IN_EVERY_SENTENCE |= {"horizon", "all_horizons", "several_horizons", "time_unit"}
 
 
 class Speaker:
@@ -47,7 +31,7 @@ class Speaker:
     def __init__(self, templates: Path | None = None, wording: Sequence[str] = ()) -> None:
         self._sentences = built_in().for_outcome(wording) | house_book(templates).for_outcome(wording)
         self.vocabulary = DEFAULT_VOCABULARY
-        self._known: dict[str, object] = {"_prose": self, "words": self.vocabulary}
+        self._known: dict[str, object] = {SPEAKER: self, "words": self.vocabulary}
 
     def has(self, key: str) -> bool:
         return key in self._sentences
@@ -58,11 +42,11 @@ class Speaker:
         if "{" not in sentence.source:
             return joined([sentence.source])
         try:
-            return joined(_compiled(sentence.source).generate(self._known | values))
+            return joined(compiled(sentence.source).generate(self._known | values))
         except Exception as error:
             if sentence.house_file is None or isinstance(error, InputError):
                 raise
-            raise _refusal(key, sentence, str(error)) from error
+            raise house_refusal(key, sentence, str(error)) from error
 
     def plain(self, key: str, /, **values: object) -> str:
         """For a heading, a cell or a figure, which take no styling."""
@@ -80,7 +64,7 @@ class Speaker:
 
 
 class Prose(Speaker):
-    """The words of one report. Every sentence can use the values set here, and the filters below."""
+    """The words of one report. Every sentence can use the values set here, and the filters of `filling`."""
 
     def __init__(self, results: Results, templates: Path | None = None, absent: Collection[str] = ()) -> None:
         """`absent` are the keys of tables, figures and sections that no sentence may point to."""
@@ -334,75 +318,3 @@ class Prose(Speaker):
             denominator=f"{test.denominator_df:,.1f}".removesuffix(".0") if test.denominator_df else "",
             p=relation.replace(" ", "\xa0"),
         )
-
-
-def check_rewording(templates: Path | None) -> None:
-    """Refuse a house's faulty TOML, key, Jinja or name of a value. It needs no results, so it can come first."""
-    for key, sentence in house_book(templates).items():
-        try:
-            _compiled(sentence.source)
-        except (TemplateSyntaxError, RecursionError) as error:
-            raise _refusal(key, sentence, str(error)) from None
-        if key.startswith("findings."):
-            continue  # it may use any of the finding's values
-        originals = (original for each, original in built_in().items() if each == key)
-        offered = _IN_EVERY_SENTENCE.union(*map(_values_in, originals))
-        for name in sorted(_values_in(sentence) - offered):
-            cause = f'it has no value "{name}"{nearest(name, offered)}, only {listing(sorted(offered), most=20)}'
-            raise _refusal(key, sentence, cause)
-
-
-def _values_in(sentence: Sentence) -> set[str]:
-    return meta.find_undeclared_variables(_ENVIRONMENT.parse(sentence.source))
-
-
-def _refusal(key: str, sentence: Sentence, cause: str) -> InputError:
-    return InputError(
-        f'The sentence "{key}" in "{sentence.house_file}" failed: {cause.rstrip(".")}; correct it, or remove it to '
-        "use the built-in one."
-    )
-
-
-class _Sandbox(ImmutableSandboxedEnvironment):
-    """Its templates give their pieces as they are, so that a span keeps its style."""
-
-    code_generator_class = NativeCodeGenerator
-    concat = staticmethod(joined)  # type: ignore[assignment]
-
-
-def _of_prose(method: Callable[..., object]) -> Callable[..., object]:
-    @pass_context
-    def call(context: Context, /, *values: object, **named: object) -> object:
-        return method(context["_prose"], *values, **named)
-
-    return call
-
-
-_NAMING = (Prose.words, Prose.sample_name, Prose.place, Prose.model_name, Prose.subject, Prose.column, Prose.term)
-_IN_RUNNING_TEXT = (Prose.noun, Prose.unit, Prose.term_noun, Prose.spoken, Prose.spelt, Prose.times, Speaker.count)
-_MEASURES = (Prose.label, Prose.meaning, Prose.short, Prose.quoted, Prose.stated)
-_NUMBERS = (formatting.number, formatting.percent, formatting.p_value, formatting.threshold)
-
-_ENVIRONMENT = _Sandbox(undefined=StrictUndefined, optimized=False)
-_ENVIRONMENT.globals |= {
-    "say": _of_prose(lambda speaker, key, /, **values: speaker.say(key, **values)),
-    "shows": _of_prose(Prose.shows),
-    "ref": Ref,
-    "cite": lambda *keys: Cite(keys),
-}
-_ENVIRONMENT.filters |= {
-    **{method.__name__: _of_prose(method) for method in (*_NAMING, *_IN_RUNNING_TEXT, *_MEASURES)},
-    **{function.__name__: function for function in (*_NUMBERS, formatting.cutoff, formatting.significant, capital)},
-    "briefly": briefly,
-    "joined": joined,
-    "indefinite": indefinite,
-    "in_quotes": lambda name: f'"{name}"',
-    "strong": lambda text: Strong(unstyled(text)),
-    "emphasis": lambda text: Emphasis(unstyled(text)),
-    "code": lambda text: Code(unstyled(text)),
-}
-
-
-@lru_cache(maxsize=4096)
-def _compiled(source: str) -> Template:
-    return _ENVIRONMENT.from_string(source)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from reportgen.results.row import AtHorizon, Row
 
 FEWEST_SUBJECTS = 10  # a group of fewer gets no numbers of its own, since they would give its members away
+SIGNIFICANCE = 0.05  # of a single test, and the chance that an interval misses the truth
 SUBGROUP_CURVE = "subgroup_calibration"
 FEWEST_FOR_CURVE = 20  # events, and rows without one, in a subgroup
 MOST_CURVES = 8  # levels of one column

@@ -266,6 +266,10 @@ class Study(StudyTable):
         """A model's own cut-offs stand in place of the study's target."""
         return None if model.cutoffs or model.gives == "yes-no" else self.decision.target
 
+    def with_data(self, **changes: object) -> "Study":
+        """With these settings of [data] changed, unchecked."""
+        return self.model_copy(update={"data": self.data.model_copy(update=changes)})
+
     def with_paths(self, change: Callable[[str], str]) -> "Study":
         """With every path changed."""
         content = self.model_dump(exclude_unset=True, exclude_none=True)

@@ -6,13 +6,13 @@ import pytest
 from audit.support import STUDY, edit_word
 from PIL import Image
 from pypdf import PdfWriter
+from report.writers.specimen import render
 
 import reportgen
 from reportgen.audit import pages
 from reportgen.prose import formatting
 from reportgen.report.document import Column, Document, Figure, Item, Items, Number, References, Section, Table
 from reportgen.report.figures import draw
-from reportgen.report.writers import render
 from reportgen.study.schema import Style
 
 DOCUMENTS = (".html", ".pdf", ".docx")

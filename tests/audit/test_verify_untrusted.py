@@ -149,6 +149,6 @@ def test_a_document_without_attachments(tmp_path):
     ids=range(3),
 )
 def test_damaged_or_oversized_pages(folder, monkeypatch, part):
-    monkeypatch.setattr("reportgen.report.writers.render_carrying", lambda *_: b"")
+    monkeypatch.setattr("reportgen.report.writers.render", lambda *_: b"")
     edit_word(folder / "report.docx", lambda parts: parts.update({"word/footnotes.xml": part}))
     refused(folder / "report.docx", "damaged or too large")

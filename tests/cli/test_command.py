@@ -110,7 +110,7 @@ def test_ctrl_c_leaves_earlier_outputs(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("reportgen.report.writers.render_carrying", interrupt)
+    monkeypatch.setattr("reportgen.report.writers.render", interrupt)
     Path("r.json").write_text("earlier")
     assert run(*FIT, "-o", "r.json", "-o", "r.html") == 130
     assert sorted(path.name for path in Path().iterdir()) == ["basel.csv", "clinic.csv", "r.json"]

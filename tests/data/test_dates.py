@@ -5,10 +5,9 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from data.files.samples import read_frame
+from data.files.samples import read_file, read_frame
 from data.registry import registry
 from reportgen import InputError
-from reportgen.data.files import read_file
 from reportgen.data.table import Request
 from reportgen.study.data import Source
 

@@ -14,7 +14,8 @@ import reportgen
 from reportgen import InputError
 from reportgen.finished import check_outputs
 from reportgen.prose import book
-from reportgen.prose.speaker import Prose, check_rewording
+from reportgen.prose.rewording import check_rewording
+from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Strong
 from reportgen.report.building import build_document
 from reportgen.report.document import texts

@@ -77,10 +77,6 @@ class RawFile:
         return replace(table, sha256=self.sha256 or _fingerprint(table.frame))
 
 
-def read_file(path: Path, source: Source, request: Request) -> DataTable:
-    return RawFile.read(path, path.name, source, request).table(request)
-
-
 def _fingerprint(frame: pd.DataFrame) -> str:
     digest = hashlib.sha256(json.dumps(list(frame.columns)).encode())
     digest.update(pd.util.hash_pandas_object(frame).to_numpy().tobytes())

@@ -91,8 +91,7 @@ class StudyModel(ModelSource):
         return self.study.for_horizon(self.settings.baseline_survival, self.horizon)
 
     def on_complete_rows(self, name: str) -> Self:
-        data = self.study.data.model_copy(update={"missing": "complete-case"})
-        study = self.study.model_copy(update={"data": data})
+        study = self.study.with_data(missing="complete-case")
         return replace(self, study=study, settings=self.settings.model_copy(update={"name": name}))
 
     def summary(self, method: str, source: str, predictor: Predictor) -> ModelSummary:

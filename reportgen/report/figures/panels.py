@@ -22,7 +22,7 @@ _MOST_COLUMNS = 3
 _TITLE_HEIGHT = 4.5
 _MOST_KEY_HEIGHT = 12.0  # that a key takes from its panel; a taller key makes the figure taller
 _MARGINS = Margins()
-_ROUND_STEPS = [1, 2, 2.5, 5, 10]
+ROUND_STEPS = [1, 2, 2.5, 5, 10]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,30 +37,59 @@ class PanelLayout:
         return 1.5 + 3.4 * self.key_lines if self.key_lines else 0
 
 
+@dataclass(frozen=True)
+class PanelGrid:
+    """Cells of one size, filled row by row under a key. One column is half as wide as the text."""
+
+    cells: int
+    columns: int
+    cell_height: float
+    key_height: float
+
+    @property
+    def rows(self) -> int:
+        return math.ceil(self.cells / self.columns)
+
+    def figure(self) -> Figure:
+        return style.new_figure(self.columns * cell_width(self.columns), self.key_height + self.rows * self.cell_height)
+
+    def axes(self, figure: Figure, place: int, inset: Margins) -> Axes:
+        """`inset` lies between the edges of the cell and its axes."""
+        row, column = divmod(place, self.columns)
+        width = cell_width(self.columns)
+        margins = Margins(
+            left=column * width + inset.left,
+            right=(self.columns - 1 - column) * width + inset.right,
+            top=self.key_height + row * self.cell_height + inset.top,
+            bottom=(self.rows - 1 - row) * self.cell_height + inset.bottom,
+        )
+        return style.add_axes(figure, margins)
+
+
+def cell_width(columns: int) -> float:
+    return style.HALF_WIDTH if columns == 1 else style.FULL_WIDTH / columns
+
+
 def panels(titles: Sequence[str], height: float, layout: PanelLayout) -> tuple[Figure, list[Axes]]:
     """`height` is that of a figure with one panel."""
     margins = layout.margins
     columns = min(len(titles), _MOST_COLUMNS)
-    rows = math.ceil(len(titles) / columns)
-    width = style.HALF_WIDTH if columns == 1 else style.FULL_WIDTH
-    cell_width = width / columns
     cell_height = height - min(layout.key_height, _MOST_KEY_HEIGHT) if columns == 1 else layout.row_height
     top = margins.top + _TITLE_HEIGHT if any(titles) else margins.top
-    inner_width = cell_width - margins.left - margins.right
+    room = cell_width(columns) - margins.left - margins.right
+    inner_width = room
     inner_height = cell_height - top - margins.bottom
     if layout.shape:
         inner_width = min(inner_width, inner_height / layout.shape)
         inner_height = inner_width * layout.shape
-    cell_height = top + inner_height + margins.bottom
-    figure = style.new_figure(width, layout.key_height + rows * cell_height)
+    spare = (room - inner_width) / 2
+    inset = Margins(margins.left + spare, margins.right + spare, top, margins.bottom)
+    grid = PanelGrid(len(titles), columns, top + inner_height + margins.bottom, layout.key_height)
+    figure = grid.figure()
     made = []
     for place, title in enumerate(titles):
-        row, column = divmod(place, columns)
-        left = column * cell_width + (cell_width - inner_width + margins.left - margins.right) / 2
-        above = layout.key_height + row * cell_height + top
-        below = (rows - 1 - row) * cell_height + margins.bottom
-        axes = style.add_axes(figure, Margins(left, width - left - inner_width, above, below))
-        axes.locator_params(nbins=5, steps=_ROUND_STEPS)
+        axes = grid.axes(figure, place, inset)
+        axes.locator_params(nbins=5, steps=ROUND_STEPS)
         if title:
             gap = 4 + (margins.top - _MARGINS.top) / style.MM_PER_INCH * 72  # points
             axes.set_title(style.shortened(title, inner_width, among=titles), pad=gap)
@@ -75,7 +104,7 @@ def sample_panels(view: View, layout: PanelLayout) -> tuple[Figure, list[tuple[s
 
 
 def round_limits(low: float, high: float) -> tuple[float, float]:
-    ticks = MaxNLocator(5, steps=_ROUND_STEPS).tick_values(low, high)
+    ticks = MaxNLocator(5, steps=ROUND_STEPS).tick_values(low, high)
     return float(ticks[0]), float(ticks[-1])
 
 

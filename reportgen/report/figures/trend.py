@@ -64,26 +64,17 @@ def _periods(view: View) -> list[Period]:
 
 
 def _laid_out(view: View, drawings: Sequence[Drawing], key: Sequence[Line2D], columns: int, height: float) -> Figure:
-    width = style.FULL_WIDTH if columns > 1 else style.HALF_WIDTH
-    rows = math.ceil(len(drawings) / columns)
     key_columns = _KEY_COLUMNS * columns
     key_height = _KEY_LINE * math.ceil(len(key) / key_columns)
     if columns == 1:  # the height is that of the whole figure
         height = max(height - key_height, _LOWEST_PANEL)
-    figure = style.new_figure(width, key_height + rows * height)
-    cell = width / columns
+    grid = panels.PanelGrid(len(drawings), columns, height, key_height)
+    figure = grid.figure()
     for place, draw in enumerate(drawings):
-        row, column = divmod(place, columns)
-        margins = Margins(
-            left=column * cell + _MARGINS.left,
-            right=(columns - 1 - column) * cell + _MARGINS.right,
-            top=key_height + row * height + _MARGINS.top,
-            bottom=(rows - 1 - row) * height + _MARGINS.bottom,
-        )
-        axes = style.add_axes(figure, margins)
-        axes.locator_params(axis="y", nbins=5, steps=[1, 2, 2.5, 5, 10])
+        axes = grid.axes(figure, place, _MARGINS)
+        axes.locator_params(axis="y", nbins=5, steps=panels.ROUND_STEPS)
         draw(axes)
-        _time_axis(axes, _periods(view), cell - _MARGINS.left - _MARGINS.right)
+        _time_axis(axes, _periods(view), panels.cell_width(columns) - _MARGINS.left - _MARGINS.right)
     if key:
         panels.top_key(figure, key, key_columns)
     return figure

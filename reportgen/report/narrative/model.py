@@ -13,9 +13,8 @@ from reportgen.report.narrative.predictors import further_predictors, own_column
 from reportgen.results.effects import Effect, TermTest
 from reportgen.results.judgements import Finding
 from reportgen.results.models import Influence, ModelSummary
-from reportgen.results.performance import HypothesisTest
+from reportgen.results.performance import SIGNIFICANCE, HypothesisTest
 
-LEVEL = 0.05
 CHECKS = {
     "linearity": "non_linear",
     "proportional_hazards": "non_proportional_hazards",
@@ -67,7 +66,7 @@ def _main_effects(passage: Passage, model: ModelSummary) -> Text:
     tests = [each for each in prose.results.rows(TermTest, model=model.name, part="all") if each.p_value is not None]
     if tests:
         tests.sort(key=lambda each: (each.p_value, -(each.share or 0)))
-        columns = [each.column for each in tests if (each.p_value or 0) < LEVEL and each.column in by_column]
+        columns = [each.column for each in tests if (each.p_value or 0) < SIGNIFICANCE and each.column in by_column]
         if not columns:
             return prose.say("narrative.model.no_clear_effect", number=len(tests), least=tests[0].p_value)
         rows = [max(by_column[column], key=_clarity) for column in columns]
@@ -93,7 +92,7 @@ def _includes_no_effect(row: Effect) -> bool:
 
 def _joint(prose: Prose, test: TermTest) -> Text:
     curves = prose.results.rows(TermTest, model=test.model, column=test.column, part="nonlinear")
-    is_curved = any(each.p_value is not None and each.p_value < LEVEL for each in curves)
+    is_curved = any(each.p_value is not None and each.p_value < SIGNIFICANCE for each in curves)
     return prose.say("narrative.model.joint", test=test, is_curved=is_curved)
 
 
@@ -142,7 +141,7 @@ def _checks(prose: Prose, model: str) -> Iterator[Text]:
         if not tests:
             continue
         assumption = prose.plain(f"narrative.assumption.{check}")
-        if (tests[0].p_value or 0) < LEVEL:
+        if (tests[0].p_value or 0) < SIGNIFICANCE:
             yield _departure(prose, tests, assumption)
         else:
             held.append(prose.say("narrative.checks.one_held", assumption=assumption, tests=tests))
@@ -158,7 +157,7 @@ def _departure(prose: Prose, tests: Sequence[HypothesisTest], assumption: str) -
     by_case = {
         "failed": [each for each in tests if each.group in flagged],
         "slight": [each for each in tests if (each.p_value or 0) < LEVEL_OF_CHECKS / len(tests)],
-        "weak": [each for each in tests if (each.p_value or 0) < LEVEL],
+        "weak": [each for each in tests if (each.p_value or 0) < SIGNIFICANCE],
     }
     case, departing = next((case, some) for case, some in by_case.items() if some)
     stated = prose.words((prose.say("narrative.checks.departure", test=each) for each in departing), _MOST_DEPARTURES)

@@ -14,10 +14,9 @@ from reportgen.report.sections import plates
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, p_cell, text_column
 from reportgen.report.sentences import paragraphs, pointing, table_notes
 from reportgen.results.monitoring import BackTest, Concentration
-from reportgen.results.performance import FEWEST_SUBJECTS, Band
+from reportgen.results.performance import FEWEST_SUBJECTS, SIGNIFICANCE, Band
 from reportgen.study.validation_methods import APPARENT, label_of
 
-LEVEL = 0.05  # of the one-sided tests
 _MOST_NAMED = 6
 
 
@@ -52,7 +51,7 @@ def grades_plate(view: View) -> Figure:
 
 
 def rejected_grades(bands: Sequence[Band]) -> list[str]:
-    return [str(each.grade) for each in bands if each.p_value is not None and each.p_value < LEVEL]
+    return [str(each.grade) for each in bands if each.p_value is not None and each.p_value < SIGNIFICANCE]
 
 
 def grade_results(prose: Prose, sample: str) -> Iterator[Text]:
@@ -146,7 +145,7 @@ def concentration_values(prose: Prose) -> dict[str, object]:
         "last": last,
         "first": None if first is last else first,
         "first_name": prose.data_name(prose.results.sample(first.sample).sample),
-        "has_risen": last.p_value is not None and last.p_value < LEVEL,
+        "has_risen": last.p_value is not None and last.p_value < SIGNIFICANCE,
     }
 
 

@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from reportgen.report.document import Document
     from reportgen.report.writers.file_format import FileFormat
     from reportgen.results.json import Carried
-    from reportgen.results.tables import Results
     from reportgen.study.schema import Style
 
 # Each has a package of that name here, whose `FORMAT` says how it is written and read back.
@@ -22,14 +21,8 @@ def format_of(suffix: str) -> FileFormat:
     return import_module(suffix.lower(), __name__).FORMAT
 
 
-def render(suffix: str, results: Results, document: Document, style: Style, folder: Path) -> bytes:
+def render(suffix: str, carried: Carried, document: Document, style: Style, folder: Path) -> bytes:
     """The report in one of `DOCUMENT_SUFFIXES`. The style's paths are relative to `folder`."""
-    from reportgen.results.json import Carried, carried_files
-
-    return render_carrying(suffix, Carried(carried_files(results), results.provenance), document, style, folder)
-
-
-def render_carrying(suffix: str, carried: Carried, document: Document, style: Style, folder: Path) -> bytes:
     from reportgen.report.writers.house import load_house
 
     return format_of(suffix).write(carried, document, load_house(style, folder))

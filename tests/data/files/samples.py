@@ -4,7 +4,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from reportgen.data.files import RawFile, read_file
+from reportgen.data.files import RawFile
 from reportgen.data.table import Request
 from reportgen.errors import InputError
 from reportgen.study.data import Source
@@ -42,6 +42,10 @@ def write_workbook(path, hidden=(), **sheets):
     book.active = next(at for at, title in enumerate(sheets) if title not in hidden)
     book.save(path)
     return path
+
+
+def read_file(path, source, request):
+    return RawFile.read(path, path.name, source, request).table(request)
 
 
 def read(path, required=WANTED, sheet=None, encoding=None, decimal=None, **request):

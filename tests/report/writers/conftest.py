@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 from report.writers import specimen
+from report.writers.specimen import render
 
-from reportgen.report.writers import render
 from reportgen.study.schema import Style
 
 

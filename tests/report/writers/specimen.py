@@ -5,7 +5,9 @@ import numpy as np
 from reportgen.outcomes import BINARY
 from reportgen.prose.text import Cite, Code, Emphasis, Ref, Strong
 from reportgen.report import document as d
+from reportgen.report import writers
 from reportgen.report.figures import style
+from reportgen.results.json import Carried, carried_files
 from reportgen.results.outcome import OutcomeSummary
 from reportgen.results.performance import Estimate, Scatter
 from reportgen.results.provenance import Input, Provenance
@@ -161,3 +163,8 @@ def full():
         sections=sections(),
         appendices=appendices(),
     )
+
+
+def render(suffix, results, document, style, folder):
+    """The file of a document that carries these results."""
+    return writers.render(suffix, Carried(carried_files(results), results.provenance), document, style, folder)

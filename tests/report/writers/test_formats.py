@@ -16,11 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
 from report.writers import specimen
-from report.writers.specimen import AWKWARD, RESULTS
+from report.writers.specimen import AWKWARD, RESULTS, render
 
 from reportgen.report import document as d
 from reportgen.report.typeface import printable
-from reportgen.report.writers import DOCUMENT_SUFFIXES, render
+from reportgen.report.writers import DOCUMENT_SUFFIXES
 from reportgen.report.writers.export import export_files
 from reportgen.report.writers.furniture import running_title
 from reportgen.results.json import results_dict, results_json, study_toml
@@ -106,10 +106,9 @@ def test_without_pango_html_works_and_pdf_says_how_to_install_it():
         "cffi.FFI.dlopen = absent\n"
         "from report.writers import specimen as s\n"
         "from reportgen import errors\n"
-        "from reportgen.report import writers\n"
         "from reportgen.study import schema as study\n"
         "from reportgen.report.writers.pdf import require_pango\n"
-        "print(writers.render('.html', s.RESULTS, s.brief('x'), study.Style(), pathlib.Path()).split()[0])\n"
+        "print(s.render('.html', s.RESULTS, s.brief('x'), study.Style(), pathlib.Path()).split()[0])\n"
         "try: require_pango()\n"
         "except errors.InputError as error: print(error)"
     )
@@ -164,7 +163,7 @@ def test_another_process_writes_the_same_bytes(report, document):
         "from reportgen.report.writers.export import export_files\n"
         "document, style = s.full(), study.Style(paper='Letter')\n"
         "files = list(export_files(document).values())\n"
-        "files += [writers.render(x, s.RESULTS, document, style, pathlib.Path()) for x in writers.DOCUMENT_SUFFIXES]\n"
+        "files += [s.render(x, s.RESULTS, document, style, pathlib.Path()) for x in writers.DOCUMENT_SUFFIXES]\n"
         "print(*(hashlib.sha256(file).hexdigest() for file in files))",
         PYTHONHASHSEED="7",
         TZ="Asia/Tokyo",

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 from report.writers import specimen
+from report.writers.specimen import render
 
 from reportgen.errors import InputError
-from reportgen.report.writers import render
 from reportgen.study.schema import Style
 
 

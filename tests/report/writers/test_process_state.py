@@ -11,8 +11,9 @@ from fontTools.ttLib import TTFont
 from PIL import Image
 from pypdf import PdfReader
 from report.writers import specimen
+from report.writers.specimen import render
 
-from reportgen.report.writers import DOCUMENT_SUFFIXES, format_of, render
+from reportgen.report.writers import DOCUMENT_SUFFIXES, format_of
 from reportgen.study.schema import Style
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 from report.writers import specimen
+from report.writers.specimen import render
 
 from reportgen.prose.book import built_in
 from reportgen.prose.speaker import Speaker
 from reportgen.report import document as d
 from reportgen.report.words import Words
-from reportgen.report.writers import DOCUMENT_SUFFIXES, format_of, render
+from reportgen.report.writers import DOCUMENT_SUFFIXES, format_of
 from reportgen.report.writers.export import export_files
 from reportgen.study.schema import Style
 

@@ -30,10 +30,10 @@ from reportgen.report.sections.two_by_two import two_by_two_table
 from reportgen.report.sentences import keys_of, paragraphs, pointing, table_notes
 from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import Change
+from reportgen.results.performance import SIGNIFICANCE
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import label_of, method_of
 
-LEVEL = 0.05  # of the one-sided test
 _MEASURES = ("gini", "c", "c_uno", "auc", "ks")
 
 
@@ -118,7 +118,7 @@ def declines(results: Results, model: str, sample: str) -> list[Change]:
 
 def decline_verdict(change: Change) -> str:
     """The ECB's test takes the earlier value for exact, so it can reject where the interval of the change does not."""
-    if (change.p_value or 0) < LEVEL:
+    if (change.p_value or 0) < SIGNIFICANCE:
         return "fallen" if change.upper is not None and change.upper < 0 else "perhaps_fallen"
     return "risen" if change.lower is not None and change.lower > 0 else "held"
 
