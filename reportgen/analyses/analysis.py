@@ -8,11 +8,11 @@ from reportgen.cached import cached
 from reportgen.data.periods import Division, periods_of
 from reportgen.data.sample import Predictions, Sample
 from reportgen.data.samples import Samples, applies
+from reportgen.listening import Heard, keeping_log
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model, predicted
 from reportgen.models.families import LinearRule
 from reportgen.models.formula_model import FormulaPredictor
-from reportgen.models.objects.listening import Heard, keeping_log
 from reportgen.models.reimputing import Repredicting
 from reportgen.models.sources.base import ModelSource
 from reportgen.results.row import naming_horizon

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from reportgen.models.objects.listening import Heard, keeping_log
+from reportgen.listening import Heard, keeping_log
 from reportgen.results.judgements import Finding
 from reportgen.validation.workers import Workers
 

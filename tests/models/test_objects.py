@@ -23,8 +23,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 import reportgen
 from reportgen.errors import InputError
+from reportgen.listening import keeping_log, listening_to
 from reportgen.models.objects.description import described
-from reportgen.models.objects.listening import keeping_log, listening_to
 from reportgen.results.judgements import Finding
 
 

@@ -1,7 +1,6 @@
 """Choosing the reader for a file, and refusing files that none can read."""
 
 import hashlib
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from reportgen.data.files.raw import RawTable
 from reportgen.data.files.stored import read_parquet
 from reportgen.data.table import Request
 from reportgen.errors import InputError, listing, nearest, setting
+from reportgen.listening import unheard
 from reportgen.study.data import Source
 
 
@@ -55,7 +55,7 @@ def read_raw(path: Path, source: Source, request: Request) -> tuple[RawTable, st
     if source.sheet and not form.has_sheets:
         raise InputError(f"{path.name} is not a workbook and has no sheets; leave out {setting('sheet')}.")
     try:
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        with unheard(), path.open("rb") as file:
             return form.read(path, source, request), hashlib.file_digest(file, "sha256").hexdigest()
     except InputError:
         raise

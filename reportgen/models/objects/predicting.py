@@ -8,8 +8,8 @@ import pandas as pd
 
 from reportgen.data.sample import Predictions, Sample
 from reportgen.errors import InputError
+from reportgen.listening import listening_to
 from reportgen.models.objects.adapter import Adapter, PredictionTarget, refusing
-from reportgen.models.objects.listening import listening_to
 from reportgen.models.objects.values import Features, Rows
 from reportgen.results.judgements import Finding
 

@@ -8,9 +8,9 @@ from reportgen.data.coding import canonical
 from reportgen.data.samples import Samples
 from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing
+from reportgen.listening import listening_to
 from reportgen.models.base import Model
 from reportgen.models.objects.adapter import Adapter, PredictionTarget, refusing
-from reportgen.models.objects.listening import listening_to
 from reportgen.models.objects.predicting import (
     ObjectPredictor,
     Predicting,

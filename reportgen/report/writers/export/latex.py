@@ -9,7 +9,6 @@ from reportgen.report.writers.table_layout import SetColumn, SetPart, SetRow, se
 # Computer Modern's digits are half an em wide. Its signs and spaces are wider than the layout's estimates.
 _DIGIT = 0.575  # em
 _ARTICLE_LINE = 345 / 8.5  # em: 345 points, in \footnotesize
-_NEEDS = r"% Needs \usepackage{array,booktabs,longtable}"
 _ALIGNMENTS = {"left": r"\raggedright", "centre": r"\centering", "right": r"\raggedleft", "decimal": r"\centering"}
 
 

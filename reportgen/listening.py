@@ -1,4 +1,4 @@
-"""Hear the warnings of a user's object in this thread, and leave those of all other threads as they are."""
+"""Hear or silence the warnings of this thread, and leave those of all other threads as they are."""
 
 import re
 import threading
@@ -88,5 +88,16 @@ def keeping_log() -> Iterator[list[Heard]]:
     token = _log.set(log)
     try:
         yield log
+    finally:
+        _log.reset(token)
+
+
+@contextmanager
+def unheard() -> Iterator[None]:
+    """Warnings go nowhere. `warnings.catch_warnings` would silence every thread, and can do so for good."""
+    token = _log.set(None)
+    try:
+        with listening_to(""):
+            yield
     finally:
         _log.reset(token)
