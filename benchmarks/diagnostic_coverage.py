@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from reportgen.analyses.predictive_values import at_prevalences
+from reportgen.analyses.performance.predictive_values import at_prevalences
 from reportgen.data.sample import BinaryResponse, Predictions
 from reportgen.kernels.intervals import IDENTITY
 from reportgen.outcomes.binary import BINARY

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from reportgen.analyses import sensitivity
 from reportgen.analyses.analysis import Analysis
-from reportgen.analyses.changes import change_rows
-from reportgen.analyses.core import input_columns
 from reportgen.analyses.criteria import verdicts
 from reportgen.analyses.criterion_checks import Offered, check_criteria
 from reportgen.analyses.imputing import with_imputed_sets
+from reportgen.analyses.monitoring.changes import change_rows
+from reportgen.analyses.monitoring.previous import Previous
 from reportgen.analyses.opening import opening
-from reportgen.analyses.previous import Previous
+from reportgen.analyses.samples.characteristics import input_columns
 from reportgen.analyses.steps import STEPS
 from reportgen.data.periods import grades_of, periods_of
 from reportgen.data.preparation import Preparation

@@ -14,7 +14,7 @@ from reportgen.study.inputs import Inputs, read_bytes
 from reportgen.study.schema import Study
 
 if TYPE_CHECKING:
-    from reportgen.analyses.previous import Previous
+    from reportgen.analyses.monitoring.previous import Previous
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _previous(study: Study, inputs: Inputs) -> "Previous | None":
     """It is read here, since only the formats know how to take the results out of a report."""
     if not study.data.previous:
         return None
-    from reportgen.analyses.previous import Previous
+    from reportgen.analyses.monitoring.previous import Previous
     from reportgen.report.writers.attachments import read_carried
     from reportgen.report.writers.file_format import REPORT_BYTES
     from reportgen.results.json import RESULTS_NAME

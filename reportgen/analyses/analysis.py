@@ -76,12 +76,12 @@ class Analysis:
             earlier = []
             for horizon in samples.first.response.earlier():
                 own_samples = samples.at(horizon)
-                own_models = [
-                    model.earlier_horizons[horizon]
-                    if model.learner
-                    else source.at(horizon).build(plan.outcome, own_samples)
-                    for source, model in zip(sources, models, strict=True)
-                ]
+                own_models = []
+                for source, model in zip(sources, models, strict=True):
+                    if model.learner:  # one fit serves every horizon
+                        own_models.append(model.earlier_horizons[horizon])
+                    else:
+                        own_models.append(source.at(horizon).build(plan.outcome, own_samples))
                 earlier.append(cls._applying(study, plan.at(horizon), own_samples, sources, own_models, workers))
         analysis = replace(leading, heard=heard, earlier_horizons=earlier)
         analysis = replace(analysis, models=list(analysis._with_followers()))
@@ -159,6 +159,12 @@ class Analysis:
     def calibrated(self, *samples: Sample) -> Iterator[Applied]:
         """As `applied`, without scores and tests."""
         return (each for each in self.applied(*samples) if each.model.summary.has_calibration)
+
+    def applied_everywhere(self) -> Iterator[Applied]:
+        return self.applied(*self.samples.by_name.values())
+
+    def calibrated_everywhere(self) -> Iterator[Applied]:
+        return self.calibrated(*self.samples.by_name.values())
 
     def regressions(self) -> Iterator[FittedRegression]:
         development = self.samples_as_read.development

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.analyses.changes import Comparing
-from reportgen.analyses.previous import Previous
+from reportgen.analyses.monitoring.changes import Comparing
+from reportgen.analyses.monitoring.previous import Previous
 from reportgen.results.judgements import Ruling, Verdict
 from reportgen.results.monitoring import Period
 from reportgen.results.performance import Band, Difference, Estimate, Group

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from reportgen.analyses.previous import Previous
+from reportgen.analyses.monitoring.previous import Previous
 from reportgen.data.groups import all_parts, parts
 from reportgen.data.sample import Sample
 from reportgen.data.samples import Samples

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from reportgen.analyses.source_columns import source_columns
+from reportgen.analyses.samples.source_columns import source_columns
 from reportgen.data.outcome import Coding
 from reportgen.data.table import DataTable
 from reportgen.data.tables import reading_findings

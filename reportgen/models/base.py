@@ -9,6 +9,7 @@ from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Seed
 from reportgen.kernels.inference import Inference
 from reportgen.results.models import ModelSummary
+from reportgen.results.row import Row
 
 if TYPE_CHECKING:
     from reportgen.models.pooled_fit import PooledFit
@@ -93,7 +94,7 @@ class Model:
     summary: ModelSummary
     predictor: Predictor
     learner: Learner | None = None
-    rows: Sequence[object] = ()  # its coefficients, measures of fit and checks, as rows of the results
+    rows: Sequence[Row] = ()  # its coefficients, measures of fit and checks, as rows of the results
     inference: Inference | None = field(default=None, repr=False)  # of a plain maximum-likelihood fit
     likelihood_ratio: float | None = None  # of a regression, against no predictors
     imputed: bool = False  # whether some of the values that it was fitted to were imputed
@@ -121,7 +122,7 @@ class Rule(Protocol):
 class Trained:
     rule: Rule
     facts: dict[str, Any] = field(default_factory=dict)  # fields of the model's summary
-    rows: Sequence[object] = ()
+    rows: Sequence[Row] = ()
     inference: Inference | None = None
     likelihood_ratio: float | None = None
     earlier: Sequence[tuple[float, Rule]] = ()  # for risks at times before the horizon

@@ -26,9 +26,7 @@ def score_bands(analysis: Analysis, results: Results) -> Iterator[ScoreBand]:
     for settings in analysis.study.model:
         if settings.gives not in ("score", "relative-hazard"):
             continue
-        applied = [
-            each for each in analysis.applied(*analysis.samples.by_name.values()) if each.model.name == settings.name
-        ]
+        applied = [each for each in analysis.applied_everywhere() if each.model.name == settings.name]
         limits = _limits(settings.bands, [each.predictions.in_own_units[0] for each in applied])
         for each in applied:
             sets = (_bands(one, analysis.evaluation(one), limits) for one in each.sets())

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.analyses.analysis import Analysis
-from reportgen.analyses.back_tests import back_test
-from reportgen.analyses.characteristics import described_column
-from reportgen.analyses.core import described_columns
-from reportgen.analyses.shifts import NumberBaseline
+from reportgen.analyses.monitoring.back_tests import back_test
+from reportgen.analyses.samples.characteristics import described_column, described_columns
+from reportgen.analyses.samples.shifts import NumberBaseline
 from reportgen.data.groups import Part
 from reportgen.data.sample import Sample
 from reportgen.kernels.weighted_values import WeightedValues

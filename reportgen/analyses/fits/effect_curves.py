@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analyses.typical import Changes, TypicalSubject
+from reportgen.analyses.fits.typical import Changes, TypicalSubject
 from reportgen.kernels.arrays import Array
 from reportgen.models.contrasts import Cause
 from reportgen.results.effects import EffectPoint, PredictorDistribution, Value

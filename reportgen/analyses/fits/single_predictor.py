@@ -9,7 +9,7 @@ from reportgen.results.tables import Results
 
 
 def against_predictor(analysis: Analysis, results: Results) -> Iterator[Scatter]:
-    for each in analysis.applied(*analysis.samples.by_name.values()):
+    for each in analysis.applied_everywhere():
         summary = each.model.summary
         if summary.fixed or len(summary.columns) != 1:
             continue

@@ -7,9 +7,10 @@ from functools import cached_property
 
 from scipy import special
 
-from reportgen.analyses.previous import Previous
+from reportgen.analyses.monitoring.previous import Previous
 from reportgen.results.monitoring import Change
 from reportgen.results.performance import Estimate
+from reportgen.results.row import Row
 from reportgen.results.tables import Results
 from reportgen.results.values import ValuePlace, Values, values_of
 from reportgen.study.criteria import PREVIOUS, PSI
@@ -113,7 +114,7 @@ def _with_interval(change: Change, now: Estimate, before: Estimate) -> Change:
     )
 
 
-def change_rows(results: Results, previous: Previous | None) -> Iterator[object]:
+def change_rows(results: Results, previous: Previous | None) -> Iterator[Row]:
     if previous:
         yield previous.summary(results)
     if results.study.is_monitoring:

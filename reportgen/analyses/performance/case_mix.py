@@ -19,7 +19,7 @@ def case_mix(analysis: Analysis, results: Results) -> Iterator[CaseMix]:
     area = next((each for each in outcome.measures if each.name == outcome.traits.roc_area), None)
     if area is None or not analysis.samples.external:
         return
-    for each in analysis.calibrated(*analysis.samples.by_name.values()):
+    for each in analysis.calibrated_everywhere():
         is_external = each.sample is not analysis.samples.development
         in_sets, gaps = [], []
         for evaluation in analysis.evaluation(each).sets():

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis, FittedRegression
-from reportgen.analyses.derived import derived_summary
+from reportgen.analyses.derived.summary import derived_summary
 from reportgen.models.additive import levels_for
 from reportgen.results.bedside import Shrinkage
 from reportgen.results.models import Coefficient
+from reportgen.results.row import Row
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import BOOTSTRAP
 
@@ -17,7 +18,7 @@ from reportgen.study.validation_methods import BOOTSTRAP
 LEAST_SLOPE = 0.2
 
 
-def shrunk_models(analysis: Analysis, results: Results) -> Iterator[object]:
+def shrunk_models(analysis: Analysis, results: Results) -> Iterator[Row]:
     """The slope at the leading horizon serves them all, so that the shrunk model stays one model."""
     leading = results.at(analysis.study.outcome.leading_horizon)
     for regression in analysis.regressions():
@@ -49,7 +50,7 @@ def _shrinkage(regression: FittedRegression, results: Results) -> Shrinkage | No
     return Shrinkage(model=model.name, case="shrunk" if slope < 1 else "not_needed", slope=slope, shrunk_model=name)
 
 
-def _shrunk(analysis: Analysis, regression: FittedRegression, name: str, factor: float) -> Iterator[object]:
+def _shrunk(analysis: Analysis, regression: FittedRegression, name: str, factor: float) -> Iterator[Row]:
     parent = regression.applied.model
     sample = regression.applied.sample
     rule = regression.rule

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis, Applied
-from reportgen.analyses.back_tests import back_test
-from reportgen.analyses.periods import measures_in
+from reportgen.analyses.monitoring.back_tests import back_test
+from reportgen.analyses.monitoring.periods import measures_in
 from reportgen.data.groups import Part
 from reportgen.data.periods import Division, grades_of
 from reportgen.data.sample import Sample

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.analyses.analysis import Analysis
 from reportgen.data.sample import Sample
-from reportgen.kernels.arrays import Array
 from reportgen.measures import plots
-from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
 from reportgen.models.formula_model import FormulaPredictor
 from reportgen.outcomes.survival.evaluation import SurvivalEvaluation
 from reportgen.results.performance import FEWEST_SUBJECTS, CurvePoint
+from reportgen.results.tables import Results
 from reportgen.validation.over_sets import pooled_points
 from reportgen.validation.performance import curve_points
 
@@ -21,14 +21,20 @@ _AT_RISK_POINTS = 6
 _AVERAGED_ROWS = 5000
 
 
-def over_time(model: Model, name: str, sample: Sample, evaluation: Evaluation, times: Array) -> Iterator[CurvePoint]:
-    if not (isinstance(evaluation, SurvivalEvaluation) and len(times)):
-        return
+def risk_over_time(analysis: Analysis, results: Results) -> Iterator[CurvePoint]:
+    for each in analysis.calibrated_everywhere():
+        times = analysis.plan.outcome.family.times(each.sample.response)
+        evaluation = analysis.evaluation(each)
+        if isinstance(evaluation, SurvivalEvaluation) and len(times):
+            yield from _curves(each.model, each.label, each.sample, evaluation)
+
+
+def _curves(model: Model, label: str, sample: Sample, evaluation: SurvivalEvaluation) -> Iterator[CurvePoint]:
     sets = (_in_one_set(model, sample.in_set(place), each) for place, each in enumerate(evaluation.sets()))
     for point in pooled_points(sets, evaluation.link.limits):
-        yield from curve_points(
-            model.name, name, [point._replace(y=round(point.y, 0)) if point.name == "at_risk" else point]
-        )
+        if point.name == "at_risk":
+            point = point._replace(y=round(point.y, 0))
+        yield from curve_points(model.name, label, [point])
 
 
 def _in_one_set(model: Model, sample: Sample, evaluation: SurvivalEvaluation) -> plots.Points:

@@ -1,20 +1,21 @@
-"""Does the outcome differ between complete rows and those that lack a predictor?"""
+"""Rows that lack a predictor: whether their outcome differs, and which of them were left to an estimator."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.analyses.analysis import Analysis
 from reportgen.data.gaps import KnownOutcomes
-from reportgen.data.samples import Samples
 from reportgen.kernels.distributions import two_sided
 from reportgen.kernels.inference import design_effect
 from reportgen.results.analyses import Completeness
+from reportgen.results.judgements import Finding
 from reportgen.results.performance import FEWEST_SUBJECTS
 from reportgen.results.tables import Results
 
 
-def missing_by_outcome(results: Results, samples: Samples) -> Iterator[Completeness]:
-    for name, rows in samples.with_gaps.items():
+def missing_by_outcome(analysis: Analysis, results: Results) -> Iterator[Completeness]:
+    for name, rows in analysis.samples.with_gaps.items():
         fewest = min(np.count_nonzero(rows.incomplete), np.count_nonzero(~rows.incomplete))
         if fewest >= FEWEST_SUBJECTS:
             yield _compared(name, rows)
@@ -44,3 +45,17 @@ def _compared(sample: str, rows: KnownOutcomes) -> Completeness:
         standardised_difference=(of_incomplete - of_complete) / spread,
         p_value=p_value,
     )
+
+
+def gaps_left_to_estimators(analysis: Analysis, results: Results) -> Iterator[Finding]:
+    for each in analysis.applied_everywhere():
+        gaps = each.sample.frame[list(each.model.summary.takes_missing)].isna()
+        if rows := int(gaps.any(axis=1).sum()):
+            values = {"rows": rows, "columns": list(gaps.columns[gaps.any()])}
+            yield Finding(
+                code="missing_left_to_estimator",
+                severity="note",
+                model=each.model.name,
+                sample=each.sample.name,
+                values=values,
+            )

@@ -9,6 +9,7 @@ from reportgen.analyses.analysis import Analysis, Applied
 from reportgen.data.sample import Predictions, Sample
 from reportgen.kernels.arrays import Array
 from reportgen.results.diagnostic import Call, Indeterminate, IndeterminateEstimate
+from reportgen.results.row import Row
 from reportgen.results.tables import Results
 from reportgen.validation.performance import summary_of
 from reportgen.validation.plan import Plan
@@ -16,7 +17,7 @@ from reportgen.validation.plan import Plan
 _BEYOND_ANY_CUTOFF: dict[Call, float] = {"positive": np.inf, "negative": -np.inf}
 
 
-def indeterminate_results(analysis: Analysis, results: Results) -> Iterator[object]:
+def indeterminate_results(analysis: Analysis, results: Results) -> Iterator[Row]:
     """Where one test lacks results, all are judged on all rows, since the main analysis leaves those rows out."""
     for name, known in analysis.samples.with_gaps.items():
         used = analysis.samples.by_name[name]

@@ -5,11 +5,24 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from reportgen.data.sample import Predictions, Sample
+from reportgen.analyses.analysis import Analysis
+from reportgen.data.sample import Sample
 from reportgen.kernels.intervals import wilson
 from reportgen.results.judgements import Finding
+from reportgen.results.tables import Results
 
 _SMALLEST_COPY = 20  # rows, above which two equal samples are no coincidence
+
+
+def overlap(analysis: Analysis, results: Results) -> Iterator[Finding]:
+    """Of each external sample with the development data."""
+    development = analysis.samples.development
+    if development is None:
+        return
+    fitted = dict.fromkeys(name for each in analysis.sources if each.needs.fitted for name in each.needs.columns)
+    for sample in analysis.samples.external:
+        yield from _shared_rows(development, sample, analysis.columns, analysis.study.outcome.time)
+        yield from _outside_range(development, sample, list(fitted))
 
 
 def _pattern_counts(sample: Sample, columns: Sequence[str]) -> pd.Series:
@@ -22,7 +35,7 @@ def _pattern_counts(sample: Sample, columns: Sequence[str]) -> pd.Series:
     return patterns["row"].value_counts()
 
 
-def shared_rows(development: Sample, external: Sample, columns: Sequence[str], time: str | None) -> Iterator[Finding]:
+def _shared_rows(development: Sample, external: Sample, columns: Sequence[str], time: str | None) -> Iterator[Finding]:
     """Coarse columns match by chance, but then rows also match within each sample.
 
     Among distinct rows that occur twice in all, those with one copy in each sample are expected to number at most
@@ -41,7 +54,7 @@ def shared_rows(development: Sample, external: Sample, columns: Sequence[str], t
         yield Finding(code="shared_rows", severity="serious", sample=external.name, values=values)
 
 
-def outside_range(development: Sample, external: Sample, columns: Sequence[str]) -> Iterator[Finding]:
+def _outside_range(development: Sample, external: Sample, columns: Sequence[str]) -> Iterator[Finding]:
     beyond = [found for name in columns if (found := _beyond(name, development, external))]
     if beyond:
         yield Finding(code="outside_range", severity="warning", sample=external.name, values={"columns": beyond})
@@ -64,14 +77,15 @@ def _beyond(column: str, development: Sample, external: Sample) -> dict[str, obj
     return None
 
 
-def certain_predictions(model: str, name: str, sample: Sample, predictions: Predictions) -> Iterator[Finding]:
-    certain = np.isinf(predictions.link[0])
-    if certain.any():
-        wrong = int(np.sum(predictions.value[0, certain] != sample.response.y[certain]))
-        yield Finding(
-            code="certain_predictions",
-            severity="serious" if wrong else "warning",
-            model=model,
-            sample=name,
-            values={"rows": int(certain.sum()), "wrong": wrong},
-        )
+def certain_predictions(analysis: Analysis, results: Results) -> Iterator[Finding]:
+    for each in analysis.calibrated_everywhere():
+        certain = np.isinf(each.predictions.link[0])
+        if certain.any():
+            wrong = int(np.sum(each.predictions.value[0, certain] != each.sample.response.y[certain]))
+            yield Finding(
+                code="certain_predictions",
+                severity="serious" if wrong else "warning",
+                model=each.model.name,
+                sample=each.label,
+                values={"rows": int(certain.sum()), "wrong": wrong},
+            )

@@ -1,29 +1,28 @@
 """How a column or a model's predictions differ between two sets of rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analyses.analysis import Analysis
 from reportgen.cached import cached
-from reportgen.data.sample import Predictions, Sample
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.weighted_values import WeightedValues
 from reportgen.results.samples import Shift
+from reportgen.results.tables import Results
 
 
-def prediction_shifts(
-    samples: Mapping[str, Sample], predictions: Mapping[str, Mapping[str, Predictions]]
-) -> Iterator[Shift]:
-    """`predictions` is by sample, then by model."""
+def prediction_shifts(analysis: Analysis, results: Results) -> Iterator[Shift]:
+    """Against the first sample in which the model has predictions."""
     baselines: dict[str, NumberBaseline] = {}
-    for sample, by_model in predictions.items():
-        for model, each in by_model.items():
-            values = WeightedValues.of(each.value[0], samples[sample].sampling)
-            if model in baselines:
-                yield baselines[model].shift(values, sample, model=model)
-            else:
-                baselines[model] = NumberBaseline(values)
+    for each in analysis.applied_everywhere():
+        model = each.model.name
+        values = WeightedValues.of(each.predictions.value[0], each.sample.sampling)
+        if model in baselines:
+            yield baselines[model].shift(values, each.sample.name, model=model)
+        else:
+            baselines[model] = NumberBaseline(values)
 
 
 @dataclass(frozen=True)

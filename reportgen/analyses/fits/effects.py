@@ -8,8 +8,8 @@ from itertools import product
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis
-from reportgen.analyses.effect_curves import effect_curves
-from reportgen.analyses.typical import TypicalSubject
+from reportgen.analyses.fits.effect_curves import effect_curves
+from reportgen.analyses.fits.typical import TypicalSubject
 from reportgen.errors import InputError, setting
 from reportgen.formula.design import Design
 from reportgen.formula.levels import level_text
@@ -19,6 +19,7 @@ from reportgen.models.base import Model
 from reportgen.models.contrasts import Cause, causes_of
 from reportgen.models.formula_model import FormulaPredictor
 from reportgen.results.effects import Effect, PredictorDistribution, TermTest, Value
+from reportgen.results.row import Row
 from reportgen.results.tables import Results
 
 _MOST_COMBINATIONS = 64  # of the levels of the factors that one column interacts with
@@ -33,7 +34,7 @@ class _Comparison:
     given: str | None
 
 
-def effects(analysis: Analysis, results: Results) -> Iterator[object]:
+def effects(analysis: Analysis, results: Results) -> Iterator[Row]:
     per = analysis.study.data.per
     for model in analysis.models:
         distributions = {row.column: row for row in results.rows(PredictorDistribution, model=model.name)}
@@ -43,7 +44,7 @@ def effects(analysis: Analysis, results: Results) -> Iterator[object]:
 
 def _model_rows(
     model: Model, distributions: Mapping[str, PredictorDistribution], per: Mapping[str, float]
-) -> Iterator[object]:
+) -> Iterator[Row]:
     for cause in causes_of(model):
         subject = TypicalSubject(cause.design, {column: distributions[column] for column in cause.design.columns})
         partners = _partners(subject.design, cause.slopes, model.summary.tuned)

@@ -46,7 +46,7 @@ def cusums(analysis: Analysis, results: Results) -> Iterator[CusumPoint]:
 
 def _evidence(analysis: Analysis, model: str, series: Series) -> Iterator[tuple[Period, cusum.Evidence]]:
     """Of the periods whose outcome is known: a recent one may have nobody who reached the horizon."""
-    every = analysis.applied(*analysis.samples.by_name.values())
+    every = analysis.applied_everywhere()
     applied: dict[str, Applied] = {each.label: each for each in every if each.model.name == model}
     for sample, own in groupby(series, lambda period: period.sample):
         whole = analysis.evaluation(applied[sample])

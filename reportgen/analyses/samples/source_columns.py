@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from reportgen.analyses.distributions import distribution_of
+from reportgen.analyses.fits.distributions import distribution_of
 from reportgen.data.study_files import recipe_of
 from reportgen.data.table import DataTable
 from reportgen.data.tables import Needs, columns_of

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.analyses.analysis import Analysis
 from reportgen.results.diagnostic import PredictiveValue
 from reportgen.results.performance import Estimate
 from reportgen.results.tables import Results
@@ -27,7 +28,7 @@ class _Bounded(NamedTuple):
         return _Bounded(1 - self.estimate, 1 - self.upper, 1 - self.lower)
 
 
-def predictive_values(results: Results) -> Iterator[PredictiveValue]:
+def predictive_values(analysis: Analysis, results: Results) -> Iterator[PredictiveValue]:
     prevalences = sorted(set(results.study.decision.prevalences))
     for model in results.own_models if prevalences else ():
         for row in results.rows(Estimate, model=model.name, name="sensitivity", group=None):

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from reportgen.analyses import core
 from reportgen.analyses.analysis import Analysis, FittedRegression, at_horizon
-from reportgen.analyses.derived import derived_summary
+from reportgen.analyses.derived.summary import derived_summary
 from reportgen.kernels.draws import Purpose
 from reportgen.models.base import Model, predicted
 from reportgen.models.formula_model import FormulaLearner, FormulaPredictor
 from reportgen.models.points import chart_learner
 from reportgen.results.performance import Estimate, Resampling
+from reportgen.results.row import Row
 from reportgen.results.tables import Results
 
 
@@ -25,7 +26,7 @@ def points_charts(analysis: Analysis, results: Results) -> Iterator[object]:
                 yield row
 
 
-def _chart_rows(pair: Analysis, results: Results) -> list[object]:
+def _chart_rows(pair: Analysis, results: Results) -> list[Row]:
     _, chart = pair.models
     return [chart.summary, *chart.rows]
 

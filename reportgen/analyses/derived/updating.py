@@ -8,15 +8,10 @@ from typing import get_args
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis
-from reportgen.analyses.clustered_updates import clustered_steps
-from reportgen.analyses.derived import derived_summary
-from reportgen.analyses.sampled_updates import wald_steps
+from reportgen.analyses.derived.closed_test import closed_tests, tests_with_refit
+from reportgen.analyses.derived.summary import derived_summary
 from reportgen.data.sample import Sample
 from reportgen.errors import InputError
-from reportgen.kernels.arrays import Array, remaining_sum
-from reportgen.kernels.distributions import TestValue, chi_squared_test, f_test
-from reportgen.kernels.inference import Inference
-from reportgen.kernels.newton import Problem
 from reportgen.kernels.rubin import pooled_test
 from reportgen.measures.evaluation import Evaluation
 from reportgen.models.base import Model
@@ -29,82 +24,13 @@ from reportgen.models.stored import underlying
 from reportgen.results.analyses import Update
 from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.performance import SIGNIFICANCE, HypothesisTest
+from reportgen.results.row import Row
 from reportgen.results.tables import Results
 
 STEPS = get_args(Update.__annotations__["step"])  # from the original to the refitted model
 
 
-def _against_fullest(gains: list[TestValue], evaluation: Evaluation) -> list[TestValue]:
-    """From the test of each step against the next: chi-squares add up, and ratios of sums of squares multiply."""
-    statistics, dfs = np.array([(gain.statistic, gain.df) for gain in gains]).T
-    spent = remaining_sum(dfs)[:-1].astype(int).tolist()
-    if gains[0].distribution != "F":
-        return list(map(chi_squared_test, remaining_sum(statistics)[:-1], spent))
-    left = len(evaluation.response.y) - np.cumsum(dfs)
-    ratios = np.expm1(remaining_sum(np.log1p(statistics * dfs / left))[:-1])
-    residual_df = left[-1] if evaluation.subjects is None else evaluation.subject_count - 1
-    return [f_test(ratio * left[-1] / df, df, residual_df) for ratio, df in zip(ratios, spent, strict=True)]
-
-
-def _beyond_recalibration(fit: Inference, evaluation: Evaluation) -> Array:
-    """Contrasts of a refit's coefficients that a new intercept and slope leave at 0."""
-    design = fit.problem.design[0]
-    link = evaluation.predictions.link[0]
-    direction = design @ (link - link.mean())
-    kept = np.array([direction, np.eye(len(design))[0]][: 1 + fit.problem.likelihood.has_intercept])
-    return np.linalg.svd(kept)[2][len(kept) :]
-
-
-def _refit_gain(fit: Inference | None, evaluation: Evaluation) -> TestValue | None:
-    """The refit against the recalibrated model, which is nested in it unless imputation has changed the columns."""
-    if fit is None or not evaluation.recalibration.likelihood.genuine:
-        return None
-    contrasts = _beyond_recalibration(fit, evaluation)
-    if not len(contrasts):
-        return None
-    narrow = Inference.at_maximum(
-        Problem(
-            fit.problem.likelihood, evaluation.scaled_link.design[:, int(not fit.problem.likelihood.has_intercept) :]
-        ),
-        None,
-    )
-    gain = fit.test(contrasts, narrow.log_likelihood)
-    if fit.sampling is not None and fit.sampling.df <= fit.beta.size:  # too few units to test all its coefficients
-        return None
-    return gain
-
-
-def _closed_tests(gains: list[TestValue], evaluation: Evaluation, refit: Inference | None) -> list[TestValue]:
-    """Each step against the fullest model, which is the refit if there is one."""
-    recalibration = evaluation.recalibration
-    if evaluation.sampling is not None:
-        return [*wald_steps(refit or recalibration.free_slope, evaluation, evaluation.sampling), *gains[2:]]
-    tests = _against_fullest(gains, evaluation)
-    if not recalibration.likelihood.genuine:  # Wald's statistics do not add up
-        tests[0] = recalibration.tests()["calibration"]
-    return tests
-
-
-def _clustered_tests(gains: list[TestValue], evaluation: Evaluation, refit: Inference | None) -> list[TestValue]:
-    beyond = refit.influence(_beyond_recalibration(refit, evaluation)) if refit else None
-    return clustered_steps(_closed_tests(gains, evaluation, refit), evaluation, beyond)
-
-
-def _tests_with_refit(
-    refitted: Model, gains: Sequence[list[TestValue]], sets: Sequence[Evaluation]
-) -> list[list[TestValue]] | None:
-    """The closed tests in each imputed set, or in the rows as they are; None if the refit cannot be tested."""
-    fits = refitted.pooled[0].in_each_set() if refitted.pooled else [refitted.inference]
-    tests = []
-    for fit, own, evaluation in zip(fits, gains, sets, strict=True):
-        gain = _refit_gain(fit, evaluation)
-        if gain is None or not np.isfinite(gain.statistic):
-            return None
-        tests.append(_clustered_tests([*own, gain], evaluation, fit))
-    return tests
-
-
-def updates(analysis: Analysis, results: Results) -> Iterator[object]:
+def updates(analysis: Analysis, results: Results) -> Iterator[Row]:
     samples = analysis.samples
     for sample in samples.external:
         suffix = f"={sample.name}" if len(samples.external) > 1 else ""
@@ -124,9 +50,8 @@ def _refitted(model: Model, family: Family, sample: Sample, causes: Sequence[str
         base = replace(base, imputer=None)
         _, trained = pooled_training(base.design, sample, regression, (0,))
     else:
-        trained = regression(model_matrix(base.design, base.imputer, sample.frame, sample.where, sample.codes)).train(
-            (0,)
-        )
+        matrix = model_matrix(base.design, base.imputer, sample.frame, sample.where, sample.codes)
+        trained = regression(matrix).train((0,))
     predictor = replace(base, rule=trained.rule)
     summary = replace(
         derived_summary(model.summary, name, "update", predictor, sample),
@@ -141,7 +66,7 @@ def _refitted(model: Model, family: Family, sample: Sample, causes: Sequence[str
 
 def _updates(
     model: Model, sample: str, suffix: str, evaluation: Evaluation, refit: Callable[[str], Model | None]
-) -> Iterator[object]:
+) -> Iterator[Row]:
     """`suffix` tells apart the updates on several samples. `refit` fits the model's formula anew, under a name."""
     sets = list(evaluation.sets())
     shifts, shift_tests = zip(*(each.intercept_update() for each in sets), strict=True)
@@ -155,27 +80,17 @@ def _updates(
     names = [f"{model.name}/{step}{suffix}" for step in STEPS]
     lines = [(0.0, 1.0), (shift, 1.0), line, (np.nan, np.nan)]
     for name, (intercept, slope) in zip(names[1:3], lines[1:3], strict=True):
-        predictor = Recalibrated(evaluation.link, model.predictor, intercept, slope)
-        yield ModelSummary(
-            name=name,
-            role="update",
-            parent=model.name,
-            method="updated",
-            source=model.name,
-            fixed=True,
-            columns=model.summary.columns,
-            predictor=predictor.to_dict(),
-        )
+        yield _recalibrated_summary(model, name, Recalibrated(evaluation.link, model.predictor, intercept, slope))
     try:
         refitted = refit(names[3])
     except InputError:  # a level is absent or a term separates: the updates end at recalibration
         refitted = None
-    by_set = _tests_with_refit(refitted, gains, sets) if refitted else None
+    by_set = tests_with_refit(refitted, gains, sets) if refitted else None
     if refitted and by_set:
         yield refitted.summary
         yield from (row for row in refitted.rows if isinstance(row, Coefficient))
 
-    by_set = by_set or [_clustered_tests(own, each, None) for own, each in zip(gains, sets, strict=True)]
+    by_set = by_set or [closed_tests(own, each, None) for own, each in zip(gains, sets, strict=True)]
     tests = [pooled_test(each) for each in zip(*by_set, strict=True)]
     chosen = next((step for step, test in enumerate(tests) if test.p_value >= SIGNIFICANCE), len(tests))
     for step, test in zip(STEPS, tests, strict=False):
@@ -193,3 +108,17 @@ def _updates(
             slope=slope,
             chosen=place == chosen,
         )
+
+
+def _recalibrated_summary(parent: Model, name: str, predictor: Recalibrated) -> ModelSummary:
+    """It takes nothing of the parent's equation, which no longer gives its predictions."""
+    return ModelSummary(
+        name=name,
+        role="update",
+        parent=parent.name,
+        method="updated",
+        source=parent.name,
+        fixed=True,
+        columns=parent.summary.columns,
+        predictor=predictor.to_dict(),
+    )

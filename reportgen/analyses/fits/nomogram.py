@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis, FittedRegression
-from reportgen.analyses.nomogram_rulers import PointsCurve, Position, Stretches, ticked
+from reportgen.analyses.fits.nomogram_rulers import PointsCurve, Position, Stretches, ticked
 from reportgen.data.sample import Link
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
@@ -19,6 +19,7 @@ from reportgen.models.additive import Addend, Probe, Values, addends, value_name
 from reportgen.models.formula_model import fitted_matrix
 from reportgen.results.bedside import MOST_POINTS, NomogramAxis, NomogramScale, NoNomogram, Ruler
 from reportgen.results.effects import PredictorDistribution
+from reportgen.results.row import Row
 from reportgen.results.tables import Results
 
 MOST_AXES = 60
@@ -87,7 +88,7 @@ class _Outline:
         return self._points(self.part.effects(values)[place], unit)
 
 
-def nomograms(analysis: Analysis, results: Results) -> Iterator[object]:
+def nomograms(analysis: Analysis, results: Results) -> Iterator[Row]:
     """The horizons share the axes of the predictors, and each has its own of the risk."""
     horizons = [each.plan.horizon for each in analysis.at_each_horizon]
     for at_each in zip(*(each.regressions() for each in analysis.at_each_horizon), strict=True):
@@ -103,7 +104,7 @@ def nomograms(analysis: Analysis, results: Results) -> Iterator[object]:
             yield NoNomogram(model=regression.applied.model.name, cause="undefined")
 
 
-def _nomogram(regression: FittedRegression, baselines: Sequence[_Baseline], results: Results) -> Iterator[object]:
+def _nomogram(regression: FittedRegression, baselines: Sequence[_Baseline], results: Results) -> Iterator[Row]:
     name = regression.applied.model.name
     if len(regression.rule.coefficients) > 1:
         yield NoNomogram(model=name, cause="competing_events")
@@ -130,7 +131,7 @@ def _nomogram(regression: FittedRegression, baselines: Sequence[_Baseline], resu
     yield from _rows(regression, baselines, parts)
 
 
-def _rows(regression: FittedRegression, baselines: Sequence[_Baseline], parts: Sequence[_Addend]) -> Iterator[object]:
+def _rows(regression: FittedRegression, baselines: Sequence[_Baseline], parts: Sequence[_Addend]) -> Iterator[Row]:
     name = regression.applied.model.name
     if sum(math.prod(map(len, part.given.values())) for part in parts) + len(baselines) - 1 > MOST_AXES:
         yield NoNomogram(model=name, cause="too_many_axes")

@@ -57,7 +57,7 @@ def back_tests(analysis: Analysis, results: Results) -> Iterator[BackTest]:
     if not (study.is_monitoring or asked):
         return
     keys = {column: key for column, key in study.data.grouping.items() if key in ("subgroups", "cluster")}
-    for each in analysis.applied(*analysis.samples.by_name.values()):
+    for each in analysis.applied_everywhere():
         evaluation = analysis.evaluation(each)
         yield back_test(each.model.name, each.label, evaluation)
         groups = [part for column in keys if column in asked for part in parts(each.sample, column, keys[column])]

@@ -1,13 +1,14 @@
 """The numbers of Table 1. Sampling weights enter all but the counts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reportgen.analyses.shifts import NumberBaseline, factor_difference, psi
+from reportgen.analyses.analysis import Analysis
+from reportgen.analyses.samples.shifts import NumberBaseline, factor_difference, psi
 from reportgen.cached import cached
 from reportgen.data.distinct import has_few_values
 from reportgen.data.groups import Part, level_codes
@@ -16,7 +17,16 @@ from reportgen.data.sample import Sample
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.weighted_values import WeightedValues
 from reportgen.results.performance import FEWEST_SUBJECTS
-from reportgen.results.samples import Characteristic, GroupCharacteristic, OutcomeGroup, OutcomeGroupName, Shift
+from reportgen.results.row import Row
+from reportgen.results.samples import (
+    Characteristic,
+    GroupCharacteristic,
+    OutcomeGroup,
+    OutcomeGroupName,
+    Shift,
+)
+from reportgen.results.tables import Results
+from reportgen.study.schema import Study
 
 _FEW_VALUES = 2  # a number column with no more values is described as a factor
 
@@ -93,7 +103,7 @@ class DescribedColumn:
         return Shift(sample=sample, column=self.name, group=group, standardised_difference=difference, psi=psi(*counts))
 
 
-def describe_columns(
+def _all_lines(
     samples: Sequence[Sample], columns: Sequence[str], factors: Sequence[str], orders: Mapping[str, Sequence[str]]
 ) -> Iterator[Characteristic | Shift | OutcomeGroup]:
     """`orders` holds, for some columns, the levels that come first."""
@@ -167,3 +177,29 @@ def _group_lines(column: DescribedColumn, groups: Sequence[_Group]) -> Iterator[
 def _is_of_subjects(sample: Sample, values: Array) -> bool:
     """Whether no subject has two different values."""
     return sample.subjects is None or pd.Series(values).groupby(sample.subjects).nunique().max() <= 1
+
+
+def characteristics(analysis: Analysis, results: Results) -> Iterator[Row]:
+    described, factors = described_columns(analysis)
+    references = {column: [level] for model in analysis.models for column, level in model.summary.references.items()}
+    orders = {**references, **analysis.samples.orders}
+    yield from _all_lines(list(analysis.samples.by_name.values()), described, factors, orders)
+
+
+def described_columns(analysis: Analysis) -> tuple[list[str], list[str]]:
+    """Those of Table 1, and those of them that are factors whatever their values."""
+    study = analysis.study
+    columns = input_columns(study, analysis.columns)
+    if not analysis.plan.outcome.link.is_risk and study.outcome.column not in columns:
+        columns.append(study.outcome.column)
+    factors = [*study.data.subgroups, *filter(None, [study.data.grade])]
+    factors += [name for each in analysis.sources for name in each.needs.factors]
+    return columns, factors
+
+
+def input_columns(study: Study, read: Iterable[str]) -> list[str]:
+    """What describes the subjects. `read` holds the columns that the models read."""
+    data = study.data
+    predictions = {column for model in study.model for column in model.prediction_columns}
+    columns = [*read, *data.describe, *data.subgroups, *filter(None, [data.grade])]
+    return [name for name in dict.fromkeys(columns) if name not in predictions]

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from reportgen.analyses.analysis import Analysis
 from reportgen.data.sample import Sample
-from reportgen.data.samples import Samples
 from reportgen.kernels.distributions import chi_squared_test
 from reportgen.kernels.pooling import pool
 from reportgen.measures.measure import Measure
@@ -17,9 +17,9 @@ from reportgen.results.tables import Results
 FEWEST_EVENTS = 10
 
 
-def pooled_external(results: Results, samples: Samples) -> Iterator[PooledEstimate]:
+def pooled_external(analysis: Analysis, results: Results) -> Iterator[PooledEstimate]:
     measures = [each for each in outcome_of(results.outcome).measures if not each.per_cutoff]
-    large = _large_by_design(samples.external)
+    large = _large_by_design(analysis.samples.external)
     for model in results.own_models:
         for measure in measures:
             found = (results.measure(model.name, sample.name, measure.name) for sample in large)

@@ -1,0 +1,1 @@
+"""What each fitted model is made of, and what its predictors do."""

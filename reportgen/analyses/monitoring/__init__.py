@@ -1,0 +1,1 @@
+"""Periods, grades and the previous run."""

@@ -1,0 +1,1 @@
+"""What is said of performance beyond the measures of validation."""

@@ -1,0 +1,1 @@
+"""What the samples hold, and how they differ from one another."""
