@@ -1,9 +1,9 @@
 """How often the 95% intervals at each of three horizons hold the final model's performance in new subjects.
 
-    python benchmarks/horizons_coverage.py [--runs 200] [--write]
+    python benchmarks/horizons_coverage.py [--runs 200]
 
 The truth is counted in a population that is never censored, by no code of reportgen's but the prediction.
-`--write` puts the table in docs/survival.md.
+docs/simulations.md sums up the table.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import argparse
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
-from tables import markdown, write_between_marks
+from tables import markdown
 
 import reportgen
 from reportgen.predicting.new_rows import predict_rows
@@ -101,10 +101,7 @@ def tabulated(shares):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     shares = coverage(options.runs)
     print(tabulated(shares))
     print(f"Mean {shares.mean():.1f}%; {shares.between(93, 97).sum()} of {len(shares)} from 93% to 97%.")
-    if options.write:
-        write_between_marks("survival.md", "coverage", tabulated(shares))

@@ -2,7 +2,7 @@
 
     python benchmarks/horizons_speed.py [--rscript PATH] [--write]
 
-`--write` puts the table in docs/survival.md.
+`--write` puts the table in docs/timings.md.
 """
 
 import subprocess
@@ -59,4 +59,4 @@ def compared(model, rows, rscript, folder):
 
 
 if __name__ == "__main__":
-    publish_speed("survival.md", __doc__, compared, product(MODELS, RESAMPLES))
+    publish_speed("horizons", __doc__, compared, product(MODELS, RESAMPLES))

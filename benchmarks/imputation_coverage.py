@@ -1,9 +1,9 @@
 """Simulate the intervals and the bias of studies with multiple imputation.
 
-    python benchmarks/imputation_coverage.py [--runs 200] [--keep FOLDER] [--only TITLE] [--write]
+    python benchmarks/imputation_coverage.py [--runs 200] [--keep FOLDER] [--only TITLE]
 
 The truth of a measure is the pooled model's performance in new subjects who have all their values, and that of a
-coefficient is its value in a fit to those subjects. `--write` puts the tables in docs/missing.md.
+coefficient is its value in a fit to those subjects. docs/simulations.md sums up the tables.
 """
 
 import argparse
@@ -17,7 +17,7 @@ import pandas as pd
 from coverage_designs import Design
 from coverage_study import POPULATION, one_study
 from interval_coverage import COLUMNS, METHODS, judged, per_cent
-from tables import markdown, write_between_marks
+from tables import markdown
 
 import reportgen
 from reportgen.data.chained_equations import ChainedEquations
@@ -109,10 +109,10 @@ def tables(options):
             studies = kept(options.keep / f"{design.name}.csv", partial(with_coefficients, place), options.runs)
             rows.append(coverage_row(design, studies))
     if rows:
-        yield "coverage", markdown(pd.DataFrame(rows))
+        yield markdown(pd.DataFrame(rows))
     if options.only in "noise":
         studies = kept(options.keep / "noise.csv", noise_study, options.runs // 4)
-        yield "noise", markdown(noise_table(studies))
+        yield markdown(noise_table(studies))
 
 
 if __name__ == "__main__":
@@ -120,12 +120,9 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--only", default="")
-    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         options.keep = options.keep or Path(scratch)
         options.keep.mkdir(exist_ok=True)
-        for mark, table in tables(options):
+        for table in tables(options):
             print(table, end="\n\n")
-            if options.write:
-                write_between_marks("missing.md", mark, table)

@@ -2,7 +2,7 @@
 
     python benchmarks/imputation_speed.py [--rscript PATH] [--write]
 
-`--write` puts the table in docs/missing.md.
+`--write` puts the table in docs/timings.md.
 """
 
 import subprocess
@@ -76,4 +76,4 @@ def compared(kind, rows, gaps, rscript, folder):
 
 
 if __name__ == "__main__":
-    publish_speed("missing.md", __doc__, compared, CASES)
+    publish_speed("imputation", __doc__, compared, CASES)

@@ -1,9 +1,9 @@
 """Simulate how often the 95% intervals hold the truth, and how often the calibration tests reject a right model.
 
-    python benchmarks/interval_coverage.py [--runs 200] [--jobs 2] [--keep FOLDER] [--rscript PATH] [--size] [--write]
+    python benchmarks/interval_coverage.py [--runs 200] [--jobs 2] [--keep FOLDER] [--rscript PATH] [--size]
 
 `--keep` stores each design's studies, so that a later call simulates only those that are missing. `--rscript` adds the
-comparison with rms. `--size` simulates the tests instead. `--write` puts the tables in docs/intervals.md.
+comparison with rms. `--size` simulates the tests instead. docs/simulations.md sums up the tables.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from cohorts import cohort
 from coverage_designs import DESIGNS, RESAMPLES, ROWS_PER_EVENT
 from coverage_study import one_study
 from joblib import Parallel, delayed
-from tables import markdown, write_between_marks
+from tables import markdown
 
 import reportgen
 
@@ -149,15 +149,12 @@ def main():
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--rscript")
     parser.add_argument("--size", action="store_true")
-    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         options.keep = options.keep or Path(scratch)
         options.keep.mkdir(exist_ok=True)
         text = "\n\n".join(size_tables(options) if options.size else coverage_tables(options))
     print(text)
-    if options.write:
-        write_between_marks("intervals.md", "size" if options.size else "coverage", text)
 
 
 if __name__ == "__main__":

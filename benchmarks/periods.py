@@ -2,7 +2,7 @@
 
     python benchmarks/periods.py [--write]
 
-`--write` puts the table in docs/monitoring.md.
+`--write` puts the table in docs/timings.md.
 """
 
 import numpy as np
@@ -48,4 +48,4 @@ def measured():
 
 
 if __name__ == "__main__":
-    publish_costs("monitoring.md", __doc__, measured)
+    publish_costs("periods", __doc__, measured)

@@ -2,7 +2,7 @@
 
     python benchmarks/predicting.py [--write]
 
-`--write` puts the table in docs/predicting.md.
+`--write` puts the table in docs/timings.md.
 """
 
 import os
@@ -47,4 +47,4 @@ def compared(kind):
 
 
 if __name__ == "__main__":
-    publish_costs("predicting.md", __doc__, lambda: map(compared, MODELS))
+    publish_costs("predicting", __doc__, lambda: map(compared, MODELS))

@@ -46,7 +46,7 @@ def main():
     text += f"\n\nMean c over {options.runs} data sets of {ROWS} rows and {COLUMNS} noise columns."
     print(text)
     if options.write:
-        write_between_marks("fitting.md", "noise", text)
+        write_between_marks("simulations.md", "noise", text)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Simulate how often the 95% intervals of a sampled study hold the population's truth, and the size of its tests.
 
-    python benchmarks/sampling_coverage.py [--runs 200] [--jobs 2] [--keep FOLDER] [--write]
+    python benchmarks/sampling_coverage.py [--runs 200] [--jobs 2] [--keep FOLDER]
 
-`--keep` stores each design's studies, as in interval_coverage.py. `--write` puts the tables in docs/sampling.md.
+`--keep` stores each design's studies, as in interval_coverage.py. docs/simulations.md sums up the tables.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from coverage_study import POPULATION
 from interval_coverage import coverage_row, simulate
 from joblib import Parallel, delayed
 from sampling_designs import SAMPLED_DESIGNS
-from tables import markdown, write_between_marks
+from tables import markdown
 
 import reportgen
 from reportgen.results.effects import TermTest
@@ -68,15 +68,12 @@ def main():
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--keep", type=Path)
-    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         options.keep = options.keep or Path(scratch)
         options.keep.mkdir(exist_ok=True)
         text = "\n\n".join(tables(options))
     print(text)
-    if options.write:
-        write_between_marks("sampling.md", "coverage", text)
 
 
 if __name__ == "__main__":

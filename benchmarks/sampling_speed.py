@@ -2,7 +2,7 @@
 
     python benchmarks/sampling_speed.py [--rscript PATH] [--write]
 
-`--write` puts the table in docs/sampling.md.
+`--write` puts the table in docs/timings.md.
 """
 
 import subprocess
@@ -59,4 +59,4 @@ def compared(kind, rows, rscript, folder):
 
 
 if __name__ == "__main__":
-    publish_speed("sampling.md", __doc__, compared, product(("logistic", "linear", "cox"), RESAMPLES))
+    publish_speed("sampling", __doc__, compared, product(("logistic", "linear", "cox"), RESAMPLES))

@@ -29,7 +29,7 @@ def write_between_marks(page, mark, text):
     path.write_text(pattern.sub(lambda _: marked, path.read_text(encoding="utf-8")), encoding="utf-8")
 
 
-def publish_speed(page, description, compared, cases):
+def publish_speed(mark, description, compared, cases):
     """The command of a benchmark beside R. `compared(*case, rscript, folder)` gives each row of its table."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--rscript", default="Rscript")
@@ -39,10 +39,10 @@ def publish_speed(page, description, compared, cases):
         table = markdown(pd.DataFrame([compared(*case, options.rscript, Path(scratch)) for case in cases]))
     print(table)
     if options.write:
-        write_between_marks(page, "speed", table)
+        write_between_marks("timings.md", mark, table)
 
 
-def publish_costs(page, description, measure):
+def publish_costs(mark, description, measure):
     """The command of a benchmark whose `measure()` gives the rows of its table, and runs in a scratch folder."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--write", action="store_true")
@@ -51,7 +51,7 @@ def publish_costs(page, description, measure):
         table = markdown(pd.DataFrame(measure()))
     print(table)
     if writes:
-        write_between_marks(page, "speed", table)
+        write_between_marks("timings.md", mark, table)
 
 
 def duration(amount):

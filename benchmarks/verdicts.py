@@ -1,8 +1,8 @@
 """Simulate how often the findings condemn a right model, and how often they catch or praise a wrong one.
 
-    python benchmarks/verdicts.py [--runs 500] [--only WORD] [--part verdicts|alarms] [--write]
+    python benchmarks/verdicts.py [--runs 500] [--only WORD] [--part verdicts|alarms]
 
-`--write` puts the tables in docs/findings.md, and those of alarms over time in docs/monitoring.md.
+docs/simulations.md sums up the tables.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.special import expit
-from tables import markdown, write_between_marks
+from tables import markdown
 
 import reportgen
 from reportgen.results.timeline import first_alarm
@@ -220,8 +220,7 @@ def alarm_tables(options):
     ]
 
 
-# By the marks that each stands between, with its page.
-PARTS = {"verdicts": (verdict_tables, "findings.md"), "alarms": (alarm_tables, "monitoring.md")}
+PARTS = {"verdicts": verdict_tables, "alarms": alarm_tables}
 
 
 def main():
@@ -230,14 +229,9 @@ def main():
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--only", default="")
     parser.add_argument("--part", choices=PARTS)
-    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
     for part in [options.part] if options.part else PARTS:
-        tables, page = PARTS[part]
-        text = "\n\n".join([f"Per cent of {options.runs:,} reports a row.", *tables(options)])
-        print(text)
-        if options.write:
-            write_between_marks(page, part, text)
+        print(f"Per cent of {options.runs:,} reports a row.", *PARTS[part](options), sep="\n\n")
 
 
 if __name__ == "__main__":

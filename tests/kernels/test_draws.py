@@ -1,6 +1,5 @@
 """The draws are part of format 1. If one of these fails, earlier reports can no longer be verified."""
 
-import re
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,11 +15,8 @@ from reportgen.kernels.draws import Purpose, Units, uniform
 
 
 @pytest.fixture(scope="module")
-def manual(tmp_path_factory):
-    """The code that docs/verifying.md prints."""
-    text = (Path(__file__).parents[2] / "docs" / "verifying.md").read_text("utf-8")
-    script = tmp_path_factory.mktemp("manual") / "draws.py"
-    script.write_text(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1])
+def manual():
+    script = Path(__file__).parents[2] / "docs" / "draws.py"
     return SimpleNamespace(**runpy.run_path(str(script)))
 
 
