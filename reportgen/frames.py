@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
+from reportgen.limits import LARGEST_EXACT
 
 Passed = Any  # whatever the caller gave
-
-LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
 
 
 def is_file(data: Passed) -> bool:

@@ -22,3 +22,6 @@ WORKERS = 1_024
 YEARS = range(1970, 2108)  # of a report's date: those that every format can record
 HORIZONS = 20
 BASELINES = 100  # the strata of one Cox model
+
+
+LARGEST_EXACT = 2**53  # of the whole numbers that a float holds; larger ones are read as text

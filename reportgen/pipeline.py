@@ -15,12 +15,14 @@ from reportgen.analyses.monitoring.previous import Previous
 from reportgen.analyses.opening import opening
 from reportgen.analyses.samples.characteristics import input_columns
 from reportgen.analyses.steps import STEPS
+from reportgen.data.mentioned import check_mentioned
+from reportgen.data.needs import check_steps_of_effects, columns_of, wanted_columns
 from reportgen.data.periods import grades_of, periods_of
 from reportgen.data.preparation import Preparation
+from reportgen.data.respelling import spelt_alike
 from reportgen.data.samples import Samples, applies, make_samples
 from reportgen.data.study_files import StudyFiles, recipe_of
 from reportgen.data.table import DataTable
-from reportgen.data.tables import check_mentioned, check_steps_of_effects, columns_of, spelt_alike, wanted_columns
 from reportgen.findings import with_evidence, with_findings
 from reportgen.models.building import check_sources, needs_of_rows, sources_of
 from reportgen.models.objects.values import Rows

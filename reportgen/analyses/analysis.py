@@ -168,7 +168,9 @@ class Analysis:
 
     def regressions(self) -> Iterator[FittedRegression]:
         development = self.samples_as_read.development
-        for each in self.applied(development) if development else ():
+        if development is None:
+            return
+        for each in self.applied(development):
             predictor = each.model.predictor
             is_fitted_here = not each.model.summary.fixed
             if is_fitted_here and isinstance(predictor, FormulaPredictor) and isinstance(predictor.rule, LinearRule):

@@ -128,7 +128,8 @@ class _Check:
         points = self.plan.points
         is_at_cutoff = any(each.per_cutoff and each.name == self.measure for each in self.plan.measures)
         cutoffs: Sequence[float] = [each for each in points.cutoffs if each is not None] if is_at_cutoff else []
-        is_only_one = len(cutoffs) + bool(points.target) <= 1 and points.are_chosen
+        count = len(cutoffs) + 1 if points.target else len(cutoffs)
+        is_only_one = count <= 1 and points.are_chosen
         if self.criterion.at is not None or (is_at_cutoff and not is_only_one):
             self._require("cut-off", self.criterion.at, cutoffs)
 
@@ -136,7 +137,8 @@ class _Check:
         """A limit in per cent, say, could never be met."""
         criterion = self.criterion
         ranges = {each.name: (each.scale.lowest, each.scale.highest) for each in self.plan.measures}
-        if criterion.against or self.measure not in (ranges := ranges | _INDICATOR_RANGES):
+        ranges |= _INDICATOR_RANGES
+        if criterion.against or self.measure not in ranges:
             return
         lowest, highest = ranges[self.measure]
         given = [criterion.limits, *filter(None, [criterion.amber])]

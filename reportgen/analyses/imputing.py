@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from reportgen.data.chained_equations import ChainedEquations
+from reportgen.data.needs import Needs, columns_of
 from reportgen.data.sample import Sample
 from reportgen.data.samples import Samples, applies
-from reportgen.data.tables import Needs, columns_of
 from reportgen.errors import InputError, setting
 from reportgen.study.schema import Study
 from reportgen.validation.workers import Workers, blocks

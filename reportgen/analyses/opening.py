@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.analyses.samples.source_columns import source_columns
+from reportgen.data.notes import reading_findings
 from reportgen.data.outcome import Coding
 from reportgen.data.table import DataTable
-from reportgen.data.tables import reading_findings
 from reportgen.measures.catalogue import ADJUSTED_R2, AIC, BIC, INSTABILITY, LOG_LIKELIHOOD
 from reportgen.models.sources.base import ModelSource
 from reportgen.outcomes import OutcomeType

@@ -67,13 +67,13 @@ class _Value:
     """A value of the outcome in one table."""
 
     table: int
-    raw: object
+    raw: str | float
     rows: int
     code: float | None  # the number behind a label
 
     @property
     def text(self) -> str:
-        return level_text(self.raw) if isinstance(self.raw, float) else str(self.raw)
+        return level_text(self.raw)
 
     @property
     def as_setting(self) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from reportgen.data.needs import Needs, columns_of
 from reportgen.data.outcome import OutcomeColumns, ResponseReader
-from reportgen.data.records import subject_labels
-from reportgen.data.sample import Response, number_subjects
+from reportgen.data.sample import Response
+from reportgen.data.subjects import subjects_of
 from reportgen.data.table import DataTable
-from reportgen.data.tables import Needs, columns_of
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
 from reportgen.results.samples import MissingValues
@@ -39,16 +39,18 @@ class TableGaps:
     @classmethod
     def of(cls, study: Study, needs: Sequence[Needs], table: DataTable) -> "TableGaps":
         ids = [name for name in (study.data.id, study.data.id_within) if name and name in table.frame]
-        given = table.imputed or {} if study.data.missing == "multiple" else {}
+        given: Mapping[str, pd.DataFrame] = {}
+        if study.data.missing == "multiple" and table.imputed:
+            given = table.imputed
         never_imputed = [name for name in columns_of(each for each in needs if not each.imputes) if name not in given]
         predictors = columns_of(needs)
         vital = [*study.outcome.columns, *ids, *(name for name in predictors if name in never_imputed)]
         vital = list(dict.fromkeys(vital))
         imputed = [name for name in predictors if name not in vital]
         lacking = table.frame[vital].isna().sum(axis=1)
-        for name in imputed if given else ():  # a gap that some set of a stacked file leaves open
-            is_filled = given[name].notna().all(axis=1) if name in given else pd.Series(dtype=bool)
-            lacking += table.frame[name].isna() & ~is_filled.reindex(lacking.index, fill_value=False)
+        if given:
+            for name in imputed:
+                lacking += _left_open(table.frame[name], given.get(name))
         return cls(study, table, vital, imputed, lacking)
 
     def usable_rows(self) -> pd.DataFrame:
@@ -71,9 +73,7 @@ class TableGaps:
         incomplete = frame[gappy].isna().any(axis=1).loc[known.index].to_numpy()
         if incomplete.all() or not incomplete.any():
             return None
-        labels = subject_labels(self.study, known)
-        subjects = None if labels is None else number_subjects(labels)
-        return KnownOutcomes(response, incomplete, subjects, frame.loc[known.index])
+        return KnownOutcomes(response, incomplete, subjects_of(self.study, known), frame.loc[known.index])
 
     @property
     def _id_columns(self) -> tuple[str | None, ...]:
@@ -115,3 +115,11 @@ class TableGaps:
             f'No row of {table.name} is complete: column "{worst}" is missing in {counts[worst]:,} of its '
             f"{len(table.frame):,} rows, so {way_out}."
         )
+
+
+def _left_open(column: pd.Series, by_set: pd.DataFrame | None) -> pd.Series:
+    """The gaps that some set of a stacked file does not fill."""
+    if by_set is None:
+        return column.isna()
+    is_filled = by_set.notna().all(axis=1).reindex(column.index, fill_value=False)
+    return column.isna() & ~is_filled

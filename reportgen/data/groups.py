@@ -86,7 +86,7 @@ def rests(sample: Sample, levels: Sequence[Part]) -> list[Rest]:
 def level_codes(column: pd.Series) -> tuple[Array, list[str]]:
     """Each row's level from 0 (-1 where it is missing), and the levels in order."""
     codes, levels = pd.factorize(column, sort=True)
-    return codes, [level_text(level) if isinstance(level, float) else level for level in levels]
+    return codes, [level_text(level) for level in levels]
 
 
 def parts(sample: Sample, column: str | None, key: str) -> list[Part]:

@@ -76,9 +76,8 @@ def _kind(name: str, known: pd.Series, distinct: int) -> Kind:
     if distinct == 1:
         return "constant"
     is_text = known.dtype == "category"
-    if looks_like_identifier(name, known) or (
-        is_text and (is_identifier(distinct, len(known)) or names.names_person(name))
-    ):
+    lists_people = is_text and (is_identifier(distinct, len(known)) or names.names_person(name))
+    if lists_people or looks_like_identifier(name, known):
         return "identifier"
     return "factor" if is_text else "number"
 

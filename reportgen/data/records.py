@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data import names
+from reportgen.data.subjects import subject_labels
 from reportgen.data.table import DataTable, Note
 from reportgen.errors import InputError, listing, setting
 from reportgen.spelling import level_key
@@ -37,18 +38,6 @@ def check_records(
 def _doubtable(study: Study, table: DataTable, is_suspect: Callable[[str], bool]) -> list[str]:
     as_is = set(map(level_key, study.data.as_is))
     return [name for name in table.header if is_suspect(name) and level_key(name) not in as_is]
-
-
-def subject_labels(study: Study, frame: pd.DataFrame) -> np.ndarray | None:
-    """A number for each row, equal for the rows of one subject and -1 where that is unknown. None without ids."""
-    data = study.data
-    if data.id not in frame:
-        return None
-    if data.id_within in frame:
-        pairs = frame.groupby([data.id_within, data.id], observed=True, sort=False)
-        return pairs.ngroup().fillna(-1).to_numpy(int)
-    ids = frame[data.id]
-    return pd.factorize(ids)[0] if ids.dtype == float else ids.cat.codes.to_numpy()
 
 
 def _repeats(labels: np.ndarray | None) -> bool:

@@ -25,7 +25,7 @@ class Relevelled:
 def relevelled(column: pd.Series, codes: Mapping[str, float], levels: LevelNames) -> Relevelled:
     """A labelled value is listed by its label or its code. A list that only gives an order keeps both."""
     places, distinct = pd.factorize(column)
-    texts = [level_text(each) if isinstance(each, float) else str(each) for each in distinct]
+    texts = [level_text(each) for each in distinct]
     numbers = dict(zip(texts, distinct, strict=True)) if column.dtype == float else codes
     listed = [(place, as_level(value)) for place, values in enumerate(levels.values()) for value in values]
     found = _matches(texts, numbers, [text for _, text in listed])
@@ -66,7 +66,7 @@ def _is_number(text: str) -> bool:
 
 
 def unlisted_refusal(name: str, column: pd.Series, rows: np.ndarray, levels: LevelNames, where: str) -> InputError:
-    values = [level_text(each) if isinstance(each, float) else str(each) for each in column[rows].unique()]
+    values = [level_text(each) for each in column[rows].unique()]
     listed = [as_level(value) for each in levels.values() for value in each]
     shown = f"{listing(values, 3)}{nearest(values[0], listed)}"
     if is_identifier(column.nunique(), len(column)):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from reportgen.data.needs import Needs
 from reportgen.data.table import DataTable, Note
 from reportgen.spelling import folded
 
@@ -55,3 +56,14 @@ def _respelt(table: DataTable, column: str, spellings: Mapping[str, str]) -> Dat
         codes[column] = {changed.get(label, label): code for label, code in codes[column].items()}
     note = Note("respelt", {"column": column, "spellings": list(changed), "levels": list(changed.values())})
     return replace(table, frame=frame, codes=codes, notes=[*table.notes, note])
+
+
+def spelt_alike(
+    tables: Mapping[str, DataTable], needs: Sequence[Needs], skipped: Sequence[str | None]
+) -> dict[str, DataTable]:
+    """Each level as it is first spelt: by a stored model, or else in the first file that has it."""
+    spellings = Spellings()
+    for each in needs:
+        for column, levels in each.levels.items():
+            spellings.learn(column, levels)
+    return {name: spellings.applied(table, [*skipped, *table.as_is, *table.orders]) for name, table in tables.items()}

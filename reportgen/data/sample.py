@@ -137,9 +137,7 @@ class Predictions:
     gives: Gives = "predictions"  # of a score or a test, both arrays hold numbers that rise with the risk
     negated: bool = False  # they are those of a score in which higher is safer, with the sign changed
     calls: Calls | None = None
-    others: tuple[
-        "Predictions", ...
-    ] = ()  # after multiple imputation these are of the first set, and those of the rest
+    others: tuple["Predictions", ...] = ()  # after multiple imputation: those in every set after the first
 
     def in_set(self, place: int) -> "Predictions":
         """Predictions that no imputed value has touched are the same in every set."""

@@ -13,12 +13,12 @@ import pandas as pd
 from reportgen.data import identifiers
 from reportgen.data.gaps import KnownOutcomes, TableGaps
 from reportgen.data.imputed_sets import given_sets
+from reportgen.data.needs import Needs, columns_of
 from reportgen.data.outcome import Coding, OutcomeColumns, ResponseReader, canonical, numbers, statuses_of
-from reportgen.data.records import subject_labels
-from reportgen.data.sample import Sample, number_subjects
+from reportgen.data.sample import Sample
 from reportgen.data.sampling import reading_design
+from reportgen.data.subjects import subjects_of
 from reportgen.data.table import DataTable
-from reportgen.data.tables import Needs, columns_of
 from reportgen.data.times import Histories, check_times
 from reportgen.errors import InputError, setting
 from reportgen.results.samples import MissingValues
@@ -97,8 +97,7 @@ def make_samples(
         usable = _with_split_codes(study, table, gaps.usable_rows())
         read = reading_design(study, name, read_response)
         frame, response = read(OutcomeColumns(study.outcome, table, usable, coding.in_table(place)))
-        labels = subject_labels(study, frame)
-        subjects = None if labels is None else number_subjects(labels)
+        subjects = subjects_of(study, frame)
         sample = Sample(name, table.name, frame, response, subjects, table.original, table.codes)
         if table.imputed and study.data.missing == "multiple":
             sample = replace(sample, sets=given_sets(frame, table.imputed, gaps.imputed))

@@ -7,8 +7,8 @@ import pandas as pd
 
 from reportgen.data.groups import parted_rows
 from reportgen.data.outcome import OutcomeColumns, ResponseReader, numbers
-from reportgen.data.records import subject_labels
 from reportgen.data.sample import BinaryResponse, Response, number_subjects
+from reportgen.data.subjects import subject_labels, subjects_of
 from reportgen.data.table import DataTable
 from reportgen.errors import InputError, first_rows, listing, nearest, setting
 from reportgen.formula.levels import level_text
@@ -83,7 +83,7 @@ class _DrawnRows:
                 "the inverse of a row's chance of being drawn."
             )
         strata = response.y.astype(np.intp)
-        subjects = self._subjects()
+        subjects = subjects_of(self.study, self.frame)
         if (mixed := parted_rows(subjects, strata)).any():
             raise InputError(
                 f"A subject of {self.table.name} has rows with the event and without ({self._rows(mixed)}), so cases "
@@ -114,10 +114,6 @@ class _DrawnRows:
         self._refuse_lone_units(own_strata, sizes[present])
         self._refuse_parted_subjects(np.arange(len(used)) if own_units is None else own_units)
         return Sampling.of(weights, own_strata, own_units, sizes[present])
-
-    def _subjects(self) -> Array | None:
-        labels = subject_labels(self.study, self.frame)
-        return None if labels is None else number_subjects(labels)
 
     def _rows(self, marked: Array) -> str:
         return first_rows(self.frame.index[marked])
@@ -167,7 +163,7 @@ class _DrawnRows:
                 f"units of {setting('sampling')}."
             )
         lone = self.frame[column][sizes[strata] == 1].unique()
-        names = listing(level_text(each) if isinstance(each, float) else each for each in lone)
+        names = listing(map(level_text, lone))
         subject = f"The stratum {names} has" if len(lone) == 1 else f"The strata {names} each have"
         raise InputError(
             f'{subject} only one sampling unit in column "{column}" of {self.table.name}, so no variance can be '
@@ -176,7 +172,7 @@ class _DrawnRows:
         )
 
     def _refuse_parted_subjects(self, units: Array) -> None:
-        subjects = self._subjects()
+        subjects = subjects_of(self.study, self.frame)
         parted = parted_rows(subjects, units)
         if parted.any():
             raise InputError(

@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from reportgen.data.cohort import OpenFile, Prepared
+from reportgen.data.needs import Needs, stored_as_typed
 from reportgen.data.preparation import Preparation
 from reportgen.data.recipe import Recipe
+from reportgen.data.respelling import spelt_alike
 from reportgen.data.table import Request
-from reportgen.data.tables import Needs, spelt_alike, stored_as_typed
 from reportgen.study.data import Data, Source
 
 

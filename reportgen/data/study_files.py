@@ -8,13 +8,13 @@ from itertools import combinations
 import pandas as pd
 
 from reportgen.data.cohort import KnownLevels, OpenFile
+from reportgen.data.needs import Needs, columns_of, wanted_columns
 from reportgen.data.recipe import Recipe
 from reportgen.data.records import check_records
 from reportgen.data.sampling import without_weightless_rows
 from reportgen.data.selection import Conditions
 from reportgen.data.stacked import Stack, check_unstacked
 from reportgen.data.table import DataTable, Request
-from reportgen.data.tables import Needs, columns_of, wanted_columns
 from reportgen.errors import InputError, first_rows, listing, setting
 from reportgen.formula.syntax import parse_expression
 from reportgen.spelling import level_key
@@ -44,9 +44,8 @@ class StudyFiles:
             file, table = stack.unstacked(prepare, study.outcome.column)
         else:
             table = prepare(file)
-            table = replace(
-                table, notes=[*table.notes, *check_unstacked(study, table, partial(_glance, table, recipe, file))]
-            )
+            doubts = check_unstacked(study, table, partial(_glance, table, recipe, file))
+            table = replace(table, notes=[*table.notes, *doubts])
         if sampling := study.data.sampling_of(sample):
             drawn = _drawn(study, sampling, file, sample, recipe, wanted) if sampling.grouping else None
             table = replace(
@@ -55,11 +54,10 @@ class StudyFiles:
                 outside_dot={*table.outside_dot, *sampling.columns},
             )
             table = without_weightless_rows(sampling, table)
-        if wanted.everything:
-            table = replace(table, outside_dot={*table.outside_dot, *_outside_dot(study, recipe, table)})
 
         used = columns_of(needs)
         if wanted.everything:
+            table = replace(table, outside_dot={*table.outside_dot, *_outside_dot(study, recipe, table)})
             used = list(table.frame.columns.difference([*wanted.identifiers, *table.outside_dot]))
         time_sources = recipe.derivations.sources(filter(None, [study.outcome.time]))
         doubts = check_records(study, table, used, partial(_glance, table, recipe, file), time_sources)

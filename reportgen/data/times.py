@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data import names
-from reportgen.data.records import start_stop_refusal, subject_labels
+from reportgen.data.records import start_stop_refusal
+from reportgen.data.subjects import subject_labels
 from reportgen.data.table import DataTable, Note
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array

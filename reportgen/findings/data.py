@@ -55,7 +55,7 @@ def events_per_parameter(results: Results, model: ModelSummary) -> float:
     return scarcer(results, results.sample(DEVELOPMENT)).amount / (model.parameters or 1)
 
 
-def _on(sample: str, code: str, severity: Severity, /, **values: Any) -> Finding:
+def _on(sample: str, code: str, severity: Severity, /, **values: object) -> Finding:
     return Finding(code=code, severity=severity, sample=sample, values=values)
 
 
@@ -142,9 +142,8 @@ def shifted(results: Results) -> Iterator[Finding]:
     first, *others = results.samples
     for sample in others:
         limit = SHIFTED_PSI + 9 * (1 / _effective_size(results, first) + 1 / _effective_size(results, sample))
-        shifts = sorted(
-            results.rows(Shift, sample=sample.sample, model=None, group=None), key=lambda each: -(each.psi or 0)
-        )
+        shifts = results.rows(Shift, sample=sample.sample, model=None, group=None)
+        shifts.sort(key=lambda each: -(each.psi or 0))
         if moved := [{"column": each.column, "psi": each.psi} for each in shifts if (each.psi or 0) > limit]:
             yield _on(sample.sample, "population_shift", "note", first=first.sample, shifts=moved)
 

@@ -14,6 +14,7 @@ from reportgen.findings.judged import Judged
 from reportgen.findings.stretches import FEWEST, PeriodReading, Stretch, surest
 from reportgen.findings.tolerance import multiplier
 from reportgen.prose.formatting import decimals
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
 from reportgen.results.monitoring import BackTest, CusumPoint, Period
@@ -77,9 +78,8 @@ class _Watch:
                 continue
             period = periods[point.sample, point.group]
             level = self.judged.at(period.sample).row(self.results.outcome.traits.level, group=period.group)
-            if direction == "rise" or not accepts_caution(
-                self.results, self.model.name, level.estimate if level else None
-            ):
+            estimate = level.estimate if level else None
+            if direction == "rise" or not accepts_caution(self.results, self.model.name, estimate):
                 return {"direction": direction, "period": period.level}
         return None
 
@@ -170,7 +170,7 @@ class _Watch:
 
     def _ranking(self) -> Iterator[Values]:
         """Only a fall calls for action. It can come from a change of the population, so it is never serious."""
-        names = [self.results.outcome.traits.ranking] if self.model.has_ranking else ["sensitivity", "specificity"]
+        names = [self.results.outcome.traits.ranking] if self.model.has_ranking else OF_ONE_CLASS
         for name in names:
             stretch = surest(self._readings(name, self._pairs, 1), lambda one, other: other - one > LEAST_RANKING)
             if change := self._sure("ranking", name, stretch, _RANKING_SHARE / len(names), is_harmful=False):

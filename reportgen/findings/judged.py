@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from reportgen.findings.tolerance import Bounded, Tolerance
 from reportgen.results.judgements import Finding, Severity
@@ -43,7 +42,7 @@ class Judged:
     def curve(self, name: str) -> list[CurvePoint]:
         return self.results.curve(self.model.name, self.sample, name)
 
-    def finding(self, code: str, severity: Severity, /, **values: Any) -> Finding:
+    def finding(self, code: str, severity: Severity, /, **values: object) -> Finding:
         return Finding(code=code, severity=severity, model=self.model.name, sample=self.sample, values=values)
 
     @property

@@ -13,7 +13,6 @@ from reportgen.results.tables import Results
 from reportgen.study.validation_methods import BOOTSTRAP
 
 TROUBLED_SHARE = 0.1
-_ROLES_WITHOUT_INTERVALS = ("fit", "count")
 _MOST_GROUPS = 4
 
 
@@ -89,7 +88,7 @@ def not_estimable(results: Results) -> Iterator[Finding]:
 def _lacks_interval(results: Results, row: Estimate) -> bool:
     if row.estimate is None or row.lower is not None or row.interval_withheld:
         return False
-    return results.definition(row.name).role not in _ROLES_WITHOUT_INTERVALS
+    return results.definition(row.name).is_of_performance
 
 
 def _lack(judged: Judged, rows: Sequence[Estimate]) -> _Lack:

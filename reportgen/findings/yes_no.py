@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reportgen.findings.judged import Judged, tested_in
 from reportgen.findings.tolerance import RANKING_CHANCE, Bounded
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.judgements import Finding
 from reportgen.results.tables import Results
 
@@ -16,7 +17,7 @@ def informativeness(results: Results) -> Iterator[Finding]:
             index = youden_index(judged)
             if index is None or index.lower > 0:
                 continue
-            shares = {name: row.estimate for name in ("sensitivity", "specificity") if (row := judged.row(name))}
+            shares = {name: row.estimate for name in OF_ONE_CLASS if (row := judged.row(name))}
             if index.at_chance(RANKING_CHANCE / len(samples)).upper < 0:
                 yield judged.finding("uninformative_test", "serious", case="inverted", **shares)
             else:

@@ -146,7 +146,7 @@ def _relevelled(ref: Node, levels: list[str], codes: ColumnCodes, subject: str) 
 
 def _reference_place(value: str | float, levels: list[str], codes: ColumnCodes, subject: str, asker: str) -> int:
     """The level that a value names: by its text or, failing that, by its code."""
-    text = value if isinstance(value, str) else level_text(value)
+    text = level_text(value)
     by_code = [label for label, code in codes.items() if level_text(code) == text]
     for spelling in (str(value), text, *by_code):
         [place] = positions([spelling], levels)

@@ -17,8 +17,9 @@ ADD_A_TERM = "add + 0*({column} == {level!r}) to the expression"
 REPLACE_THE_COMPARISON = "write (({column} == {string!r}) + 0*({column} == {level!r})) for the comparison"
 
 
-def level_text(number: float) -> str:
-    return f"{number:z.15g}"
+def level_text(value: str | float) -> str:
+    """A value of a column as the name of a level."""
+    return value if isinstance(value, str) else f"{value:z.15g}"
 
 
 def case_twins(levels: Iterable[str]) -> list[str]:

@@ -3,15 +3,15 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from reportgen import limits
+from reportgen.data.needs import Needs
 from reportgen.data.preparation import Preparation
 from reportgen.data.sample import Link, Predictions, Sample
-from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.formula.design import Design
 from reportgen.formula.stored import StoredCodes
@@ -257,8 +257,9 @@ def _by_horizon(results: _Results, name: str) -> dict[float | None, Predictor]:
         if stored is None or len(own) > limits.HORIZONS:
             raise ValueError("not one predictor for each of a few horizons")
         predictor = stored.build(known_links()[results.outcome.link])
-        is_linear = isinstance(predictor, SettledEquation) and not predictor.form
-        predictors[horizon] = _TakenAsLinear(cast(SettledEquation, predictor)) if is_linear else predictor
+        if isinstance(predictor, SettledEquation) and not predictor.form:
+            predictor = _TakenAsLinear(predictor)
+        predictors[horizon] = predictor
     return predictors
 
 

@@ -11,7 +11,6 @@ from reportgen.results.tables import Results
 
 OF_ONE_CLASS = ("sensitivity", "specificity")
 NET_BENEFIT = "net_benefit"
-_NOT_OF_PERFORMANCE = ("fit", "count")
 _MOST_CUTOFFS = 3  # at which groups are shown
 
 
@@ -57,7 +56,7 @@ def page_one_measures(results: Results, model: ModelSummary) -> list[tuple[str, 
     if not chosen.is_default and (keys := _with_cutoffs(results, model, chosen.names)):
         return keys[:_MOST_CHOSEN]
     is_for_decisions = model.has_calibration and model.target_cutoff is None
-    at_cutoffs = ("net_benefit",) if is_for_decisions else ("sensitivity", "specificity")
+    at_cutoffs = (NET_BENEFIT,) if is_for_decisions else OF_ONE_CLASS
     keys = _with_cutoffs(results, model, results.outcome.headline) + _with_cutoffs(results, model, at_cutoffs)
     return keys[:_MOST_BY_DEFAULT]
 
@@ -137,7 +136,7 @@ def _of_outcome(results: Results, names: Sequence[str]) -> tuple[str, ...]:
 
 def _offered(results: Results) -> dict[str, str]:
     """Each name that an author can give, with the measure that it means."""
-    offered = {each.name: each.name for each in results.definitions if each.role not in _NOT_OF_PERFORMANCE}
+    offered = {each.name: each.name for each in results.definitions if each.is_of_performance}
     if area := results.outcome.traits.roc_area:
         offered["auc"] = area
     return offered

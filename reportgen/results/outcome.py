@@ -60,3 +60,8 @@ class Definition(Row):
     digits: int | None  # decimals to print; None for a measure in the outcome's units
     ideal: float | None = None
     better: Literal["higher", "lower"] | None = None
+
+    @property
+    def is_of_performance(self) -> bool:
+        """Else it is a count or a measure of fit, which has no interval and is never judged."""
+        return self.role not in ("fit", "count")

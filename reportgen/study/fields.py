@@ -86,11 +86,9 @@ class Setting:
     def is_list(self) -> bool:
         if self.flag.several:
             return True
-        return (
-            self.shape.item is not None
-            and self.shape.entry is None
-            and not (self.shape.takes_text or self.shape.takes_numbers)
-        )
+        shape = self.shape
+        takes_anything_else = shape.entry is not None or shape.takes_text or shape.takes_numbers
+        return shape.item is not None and not takes_anything_else
 
 
 def _flag_of(field: FieldInfo, otherwise: Flag) -> Flag:

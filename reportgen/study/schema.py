@@ -39,6 +39,8 @@ OUTCOMES_WITH_EVENTS = ("binary", "survival")
 TimeUnit = Literal["seconds", "minutes", "hours", "days", "weeks", "months", "quarters", "years", "cycles"]
 Time = Annotated[Number, Field(gt=0)]
 _ONE_FOR_EACH_HORIZON = Field(min_length=1, max_length=limits.HORIZONS)
+_Columns = Name | Annotated[list[Name], _ONE_FOR_EACH_HORIZON]
+_Survivals = Probability | Annotated[list[Probability], _ONE_FOR_EACH_HORIZON]
 
 
 class Outcome(StudyTable):
@@ -99,9 +101,7 @@ class ModelSettings(StudyTable):
     points: Annotated[StrictBool, FITTING] = Field(
         default=False, description="Also make a chart of whole-number points, and validate it."
     )
-    prediction: Annotated[
-        Name | Annotated[list[Name], _ONE_FOR_EACH_HORIZON] | None, Flag("COLUMN", commands=("score",), several=True)
-    ] = Field(
+    prediction: Annotated[_Columns | None, Flag("COLUMN", commands=("score",), several=True)] = Field(
         default=None, description="A column that already holds predictions; or one for each horizon, in their order."
     )
     scale: Annotated[ColumnScale | None, SCORING] = Field(
@@ -126,9 +126,7 @@ class ModelSettings(StudyTable):
     equation: Annotated[Name | None, SCORING] = Field(
         default=None, description="The linear predictor of a published model, or its risk."
     )
-    baseline_survival: Annotated[
-        Probability | Annotated[list[Probability], _ONE_FOR_EACH_HORIZON] | None, Flag("SHARE,…", commands=("score",))
-    ] = Field(
+    baseline_survival: Annotated[_Survivals | None, Flag("SHARE,…", commands=("score",))] = Field(
         default=None,
         description="For a linear predictor of 0: at the horizon, or at each in their order.",
     )

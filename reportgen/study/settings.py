@@ -76,12 +76,12 @@ def score_study(
     estimators = {name: each for name, each in named.items() if not isinstance(each, str | list | tuple)}
     # Beside columns, the settings of a model say how to read those.
     of_objects = model if len(estimators) == len(named) else {}
-    models = [
-        {**of_objects, "name": name, "estimator": _method_name(each)}
-        if name in estimators
-        else {**model, "name": name, "prediction": each}
-        for name, each in named.items()
-    ]
+    models = []
+    for name, each in named.items():
+        if name in estimators:
+            models.append({**of_objects, "name": name, "estimator": _method_name(each)})
+        else:
+            models.append({**model, "name": name, "prediction": each})
     return _study(SCORED, data, given, outcome, models, estimators)
 
 

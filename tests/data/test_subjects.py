@@ -9,8 +9,9 @@ from clinic import NO_RESAMPLING, clinic, codes, coefficients, value
 
 import reportgen
 from reportgen import InputError
+from reportgen.data.needs import Needs
+from reportgen.data.respelling import spelt_alike
 from reportgen.data.table import DataTable
-from reportgen.data.tables import Needs, spelt_alike
 
 DATA = clinic()
 FORMULA = "died ~ age + sex"

@@ -123,9 +123,8 @@ def _held_values(partners: Sequence[PredictorDistribution]) -> Iterator[dict[str
 
 
 def _given(held: Mapping[str, Value], subject: TypicalSubject) -> str | None:
-    levels = {column: value for column, value in held.items() if subject.distributions[column].levels}
-    texts = (value if isinstance(value, str) else level_text(value) for value in levels.values())
-    return ", ".join(f"{column}={text}" for column, text in zip(levels, texts, strict=True)) or None
+    factors = [column for column in held if subject.distributions[column].levels]
+    return ", ".join(f"{column}={level_text(held[column])}" for column in factors) or None
 
 
 def _term_tests(cause: Cause, design: Design) -> Iterator[TermTest]:

@@ -87,7 +87,7 @@ class Comparing:
         results = self.results
         first, *later = (each.sample for each in results.samples)
         evidence = {model.name: model.evidence for model in results.own_models}
-        unchanging = {each.name for each in results.definitions if each.role in ("count", "fit")}
+        unchanging = {each.name for each in results.definitions if not each.is_of_performance}
         for place in self.values:
             samples = evidence.get(place.model or results.models[0].name, ())
             if place.group or place.name in unchanging or place.sample not in samples:

@@ -30,7 +30,9 @@ class _Bounded(NamedTuple):
 
 def predictive_values(analysis: Analysis, results: Results) -> Iterator[PredictiveValue]:
     prevalences = sorted(set(results.study.decision.prevalences))
-    for model in results.own_models if prevalences else ():
+    if not prevalences:
+        return
+    for model in results.own_models:
         for row in results.rows(Estimate, model=model.name, name="sensitivity", group=None):
             measures = {
                 name: found for name in _USED if (found := results.measure(row.model, row.sample, name, row.at))

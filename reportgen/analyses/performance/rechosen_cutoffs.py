@@ -33,9 +33,11 @@ class _Unchanged:
 def rechosen_cutoffs(analysis: Analysis, results: Results) -> Iterator[Estimate]:
     """Only the measures at that cut-off: resampling cannot tell whether the model itself has seen these rows."""
     development = analysis.samples.development
+    if development is None:
+        return
     study = analysis.study.with_data(subgroups=[])
     plan = replace(analysis.plan, pairs=(), group_pairs=(), thresholds=None, bands=(), curves=False)
-    for each in analysis.applied(development) if development else ():
+    for each in analysis.applied(development):
         at = each.model.summary.target_cutoff
         if at is None or each.model.learner:
             continue

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from reportgen.analyses.fits.distributions import distribution_of
+from reportgen.data.needs import Needs, columns_of
 from reportgen.data.study_files import recipe_of
 from reportgen.data.table import DataTable
-from reportgen.data.tables import Needs, columns_of
 from reportgen.results.calculator import SourceColumn
 from reportgen.study.schema import Study
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.files.columns import Conventions, Screened, screened_columns, typed_table, typed_without_totals
+from reportgen.data.files.dataframes import read_dataframe
 from reportgen.data.files.dates import Calendar
 from reportgen.data.files.decimal_mark import DecimalMark
 from reportgen.data.files.factors import spelt_out
 from reportgen.data.files.formats import read_raw
 from reportgen.data.files.header import locate
 from reportgen.data.files.raw import RawTable
-from reportgen.data.files.stored import read_dataframe
 from reportgen.data.table import DataTable, Request
 from reportgen.errors import InputError
 from reportgen.study.data import Source

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.data.files.factors import encoded, spelt_out
+from reportgen.data.files.far_values import extremes
 from reportgen.data.files.faults import Place
 from reportgen.data.files.missing import MissingCodes
 from reportgen.data.files.raw import RawTable
@@ -201,8 +202,7 @@ def from_day_counts(numbers: np.ndarray, origin: str, place: Place) -> np.ndarra
 
 def from_digits(numbers: np.ndarray) -> np.ndarray | None:
     """Numbers such as 19680131 as dates, if all are."""
-    low = np.fmin.reduce(numbers, initial=np.nan)
-    high = np.fmax.reduce(numbers, initial=np.nan)
+    low, high = extremes(numbers)
     if not _YEARS.start * 10_000 < low <= high < _YEARS.stop * 10_000:
         return None
     places, distinct = pd.factorize(numbers)

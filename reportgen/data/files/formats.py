@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.data.files.dataframes import read_parquet
 from reportgen.data.files.delimited import read_delimited
 from reportgen.data.files.raw import RawTable
-from reportgen.data.files.stored import read_parquet
 from reportgen.data.table import Request
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.listening import unheard

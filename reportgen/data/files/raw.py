@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 from reportgen import limits
 from reportgen.data.table import Note
 from reportgen.errors import InputError
+from reportgen.limits import LARGEST_EXACT
 
 Cells = Sequence[object]
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _is_number(cell: object) -> TypeGuard[SupportsFloat]:
         return False
     if isinstance(cell, float):
         return True
-    return isinstance(cell, Real | Decimal) and abs(float(cell)) < _LARGEST_EXACT_INTEGER
+    return isinstance(cell, Real | Decimal) and abs(float(cell)) < LARGEST_EXACT
 
 
 def as_texts(cells: Cells) -> pa.ChunkedArray:
@@ -135,7 +135,7 @@ def from_series(series: pd.Series) -> RawColumn:
         return RawColumn(typed.to_numpy())
     if series.dtype.kind in "iuf":
         numbers = series.to_numpy(dtype=float, na_value=np.nan)
-        if series.dtype.kind == "f" or not (np.abs(numbers) >= _LARGEST_EXACT_INTEGER).any():
+        if series.dtype.kind == "f" or not (np.abs(numbers) >= LARGEST_EXACT).any():
             return RawColumn(numbers)
     if series.dtype.kind == "M" and isinstance(series.dtype, np.dtype):
         written = pa.chunked_array([pa.array(series)]).cast(pa.string())

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -13,9 +12,8 @@ from reportgen.data.sample import Link
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
 from reportgen.models.objects.description import described, libraries_of
+from reportgen.models.objects.parts import Foreign
 from reportgen.models.objects.values import Expected
-
-Foreign = Any  # an object of a library that need not be installed
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,10 @@ class PredictionTarget:
     horizon: float | None = None
     competing: bool = False
     event_class: int = 1  # the place of the event among the object's two classes
+
+    def of_event(self, means: Array) -> Array:
+        """From the means of an outcome of 0 and 1, of which the event may be the 0."""
+        return means if self.event_class else 1 - means
 
 
 class Adapter(ABC):

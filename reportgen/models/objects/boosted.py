@@ -10,8 +10,8 @@ import pandas as pd
 from reportgen.cached import cached
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
-from reportgen.models.objects.adapter import Foreign, PredictionTarget
-from reportgen.models.objects.parts import comes_from, is_estimator
+from reportgen.models.objects.adapter import PredictionTarget
+from reportgen.models.objects.parts import Foreign, comes_from, is_estimator
 from reportgen.models.objects.scikit_learn import ScikitLearn
 from reportgen.models.objects.values import AsStored, Categories, Expected, Numbers
 
@@ -39,8 +39,7 @@ class _Boosted(ScikitLearn):
             return super().predict(features, target)
         if self.objective.startswith("multi") or (self.objective.startswith(_OF_RISKS) and not target.link.is_risk):
             raise InputError(f"{self.name} has the objective {self.objective}: pass a model of this outcome.")
-        means = np.asarray(self.boosted(features), float)
-        return means if target.event_class else 1 - means
+        return target.of_event(np.asarray(self.boosted(features), float))
 
     def description(self) -> str:
         return super().description() if is_estimator(self.fitted) else f"{self.name}(objective={self.objective!r})"
@@ -68,9 +67,8 @@ class XGBoost(_Boosted):
 
     def _categories(self, name: str) -> Categories:
         """Before release 3.1 it kept only their places, so that other categories would be misread without a word."""
-        stored = (
-            self._booster.get_categories(export_to_arrow=True) if hasattr(self._booster, "get_categories") else None
-        )
+        booster = self._booster
+        stored = booster.get_categories(export_to_arrow=True) if hasattr(booster, "get_categories") else None
         known = None if stored is None or stored.empty() else dict(stored.to_arrow())[name]
         if known is None:
             raise InputError(

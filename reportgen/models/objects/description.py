@@ -34,12 +34,11 @@ def described(value: object) -> str:
 
 
 def _collection(values: Mapping | list | tuple | range | np.ndarray) -> str:
-    if np.ndim(values) != 1 if isinstance(values, np.ndarray) else len(values) > _MOST_ITEMS:
+    is_matrix = isinstance(values, np.ndarray) and values.ndim != 1
+    if is_matrix or len(values) > _MOST_ITEMS:
         return _LEFT_OUT
     if isinstance(values, Mapping):
         return "{" + ", ".join(f"{described(key)}: {described(each)}" for key, each in values.items()) + "}"
-    if len(values) > _MOST_ITEMS:
-        return _LEFT_OUT
     items = ", ".join(map(described, values))
     return f"({items})" if isinstance(values, tuple) else f"[{items}]"
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from reportgen.models.objects.adapter import Foreign
-from reportgen.models.objects.parts import is_estimator, parts
+from reportgen.models.objects.parts import Foreign, is_estimator, parts
 from reportgen.models.objects.routes import Reading, expected_by, is_encoder, readings
 from reportgen.models.objects.values import AsStored, Categories, Expected, Features, Numbers, Rows
 

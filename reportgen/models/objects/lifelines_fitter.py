@@ -8,8 +8,8 @@ import pandas as pd
 
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
-from reportgen.models.objects.adapter import Adapter, Foreign, PredictionTarget
-from reportgen.models.objects.parts import comes_from
+from reportgen.models.objects.adapter import Adapter, PredictionTarget
+from reportgen.models.objects.parts import Foreign, comes_from
 from reportgen.models.objects.scikit_survival import beyond_follow_up, check_survival_target
 from reportgen.models.objects.values import AsStored, Categories, Expected, Numbers
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
+Foreign = Any  # an object of a library that need not be installed
+
 
 def is_estimator(value: object) -> bool:
     return hasattr(value, "get_params") and not isinstance(value, type)
 
 
-def parameters(value: Any) -> dict[str, object]:
+def parameters(value: Foreign) -> dict[str, object]:
     """What an estimator or a splitter was made with."""
     if is_estimator(value):
         return dict(value.get_params(deep=False))
@@ -21,7 +23,7 @@ def parameters(value: Any) -> dict[str, object]:
     return {}
 
 
-def parts(value: Any, into_frozen: bool = True) -> Iterator[Any]:
+def parts(value: Foreign, into_frozen: bool = True) -> Iterator[Foreign]:
     """The object itself and all that it holds, at any depth."""
     if not into_frozen and is_frozen(value):
         return
@@ -40,7 +42,7 @@ def parts(value: Any, into_frozen: bool = True) -> Iterator[Any]:
         yield from parts(each, into_frozen)
 
 
-def is_frozen(value: Any) -> bool:
+def is_frozen(value: Foreign) -> bool:
     """Whether it is an estimator that stays as it is when cloned."""
     return hasattr(type(value), "__sklearn_clone__") and is_estimator(value) and value.__sklearn_clone__() is value
 

@@ -16,8 +16,8 @@ from reportgen.kernels.follow_up import EVENT
 from reportgen.listening import listening_to
 from reportgen.models.base import Refits, Trained
 from reportgen.models.objects import adapted
-from reportgen.models.objects.adapter import Foreign, PredictionTarget, refusing
-from reportgen.models.objects.parts import is_estimator, is_frozen, parameters, parts
+from reportgen.models.objects.adapter import PredictionTarget, refusing
+from reportgen.models.objects.parts import Foreign, is_estimator, is_frozen, parameters, parts
 from reportgen.models.objects.predicting import Predicting
 from reportgen.models.objects.scikit_survival import ScikitSurvival, check_survival_target
 

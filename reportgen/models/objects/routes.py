@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reportgen.models.objects.parts import comes_from, is_estimator, is_frozen
+from reportgen.models.objects.parts import Foreign, comes_from, is_estimator, is_frozen
 from reportgen.models.objects.values import AsStored, Categories, Expected, Numbers, Unread
 
 _HOLDERS_OF_ONE = ("best_estimator_", "regressor_", "estimator_", "regressor", "estimator")
@@ -17,13 +16,15 @@ _HOLDERS_OF_ONE = ("best_estimator_", "regressor_", "estimator_", "regressor", "
 class Reading:
     """The first step on one route that does more with a column than fill it in."""
 
-    step: Any
+    step: Foreign
     column: str
     place: int | None  # among the step's columns, where that is known
-    imputer: Any = None  # before it
+    imputer: Foreign = None  # before it
 
 
-def readings(steps: Sequence[Any], frame: pd.DataFrame | None, column: str, imputer: Any = None) -> Iterator[Reading]:
+def readings(
+    steps: Sequence[Foreign], frame: pd.DataFrame | None, column: str, imputer: Foreign = None
+) -> Iterator[Reading]:
     """`frame` has the columns that enter the first step; None where they are not known."""
     if not steps:
         return
@@ -48,7 +49,7 @@ def readings(steps: Sequence[Any], frame: pd.DataFrame | None, column: str, impu
 
 
 def _through_branches(
-    splitter: Any, rest: Sequence[Any], frame: pd.DataFrame, column: str, imputer: Any
+    splitter: Foreign, rest: Sequence[Foreign], frame: pd.DataFrame, column: str, imputer: Foreign
 ) -> Iterator[Reading]:
     output = _output(splitter, frame, None)
     for name, branch, chosen in _branches(splitter, frame):
@@ -67,7 +68,7 @@ def _through_branches(
 _END = object()  # of a branch that hands the column on
 
 
-def _branches(splitter: Any, frame: pd.DataFrame) -> Iterator[tuple[str, Any, list[str]]]:
+def _branches(splitter: Foreign, frame: pd.DataFrame) -> Iterator[tuple[str, Foreign, list[str]]]:
     """Of a ColumnTransformer: the name, the step and the columns of each."""
     from sklearn.utils import _safe_indexing  # public, in spite of its name
 
@@ -81,7 +82,7 @@ def _branches(splitter: Any, frame: pd.DataFrame) -> Iterator[tuple[str, Any, li
         yield "remainder", splitter.remainder, [name for name in frame if name not in taken]
 
 
-def _output(step: Any, frame: pd.DataFrame | None, otherwise: pd.DataFrame | None) -> pd.DataFrame | None:
+def _output(step: Foreign, frame: pd.DataFrame | None, otherwise: pd.DataFrame | None) -> pd.DataFrame | None:
     """The columns that a step gives. Only one that is fitted, and made of parts that name theirs, can tell."""
     try:
         return None if frame is None else pd.DataFrame(columns=step.get_feature_names_out(list(frame)))
@@ -89,7 +90,7 @@ def _output(step: Any, frame: pd.DataFrame | None, otherwise: pd.DataFrame | Non
         return otherwise
 
 
-def _members(step: Any) -> list[Any]:
+def _members(step: Foreign) -> list[Foreign]:
     """The estimators to which a search, a wrapper or an ensemble hands its columns as they are."""
     if is_frozen(step):
         return [step.estimator] if hasattr(step, "estimator") else []
@@ -108,20 +109,20 @@ def _members(step: Any) -> list[Any]:
     return [each for each in held if each is not None][:1]
 
 
-def _is_identity(step: Any) -> bool:
+def _is_identity(step: Foreign) -> bool:
     return type(step).__name__ == "FunctionTransformer" and step.func is None
 
 
-def _is_imputer(step: Any) -> bool:
+def _is_imputer(step: Foreign) -> bool:
     return hasattr(step, "missing_values") and hasattr(step, "add_indicator")
 
 
-def _encodes_by_dtype(step: Any) -> bool:
+def _encodes_by_dtype(step: Foreign) -> bool:
     """scikit-survival's encoder takes the columns of dtype category, and hands on the others."""
     return comes_from(step, "sksurv") and hasattr(step, "allow_drop")
 
 
-def is_encoder(step: Any) -> bool:
+def is_encoder(step: Foreign) -> bool:
     return hasattr(step, "categories") or hasattr(step, "categories_") or _encodes_by_dtype(step)
 
 
@@ -136,7 +137,7 @@ def _known_categories(reading: Reading) -> Sequence[object] | None:
     return list(known[place]) if isinstance(known, list) and place is not None else None
 
 
-def _reads_numbers(step: Any) -> bool:
+def _reads_numbers(step: Foreign) -> bool:
     if hasattr(step, "func"):
         return isinstance(step.func, np.ufunc)
     is_standard = type(step).__module__.partition(".")[0] in ("sklearn", "sksurv")

@@ -7,7 +7,8 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
-from reportgen.models.objects.adapter import Adapter, Foreign, PredictionTarget
+from reportgen.models.objects.adapter import Adapter, PredictionTarget
+from reportgen.models.objects.parts import Foreign
 from reportgen.models.objects.routes import expected_by, readings
 from reportgen.models.objects.values import Expected
 
@@ -29,8 +30,7 @@ class ScikitLearn(Adapter):
 
     def predict(self, features: pd.DataFrame, target: PredictionTarget) -> Array:
         if not hasattr(self.fitted, "classes_"):
-            means = np.asarray(self.fitted.predict(features), float)
-            return means if target.event_class else 1 - means
+            return target.of_event(np.asarray(self.fitted.predict(features), float))
         if not (hasattr(self.fitted, "predict_proba") and target.link.is_risk and len(self.fitted.classes_) == 2):
             raise InputError(
                 f"{self.name} does not give probabilities of two classes for an event: use a "

@@ -5,8 +5,8 @@ import pandas as pd
 
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
-from reportgen.models.objects.adapter import Foreign, PredictionTarget
-from reportgen.models.objects.parts import comes_from, parts
+from reportgen.models.objects.adapter import PredictionTarget
+from reportgen.models.objects.parts import Foreign, comes_from, parts
 from reportgen.models.objects.scikit_learn import ScikitLearn
 
 _ROWS_AT_ONCE = 500  # each gets a curve over all the times of the fit

@@ -10,7 +10,8 @@ import pandas as pd
 from reportgen.cached import cached
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
-from reportgen.models.objects.adapter import Adapter, Foreign, PredictionTarget
+from reportgen.models.objects.adapter import Adapter, PredictionTarget
+from reportgen.models.objects.parts import Foreign
 from reportgen.models.objects.values import AsStored, Categories, Expected, Numbers
 
 _CONSTANTS = ("const", "Intercept")
@@ -115,8 +116,7 @@ class StatsmodelsResult(Adapter):
         if self._formula is None and not is_matrix:
             constants = {name: 1.0 for name in _CONSTANTS if name not in features}
             features = features.assign(**constants)[self._model.exog_names]
-        means = np.asarray(self.fitted.predict(features, **options), float)
-        return means if target.event_class else 1 - means
+        return target.of_event(np.asarray(self.fitted.predict(features, **options), float))
 
     def description(self) -> str:
         arguments = [" ".join(self._formula.split())] if self._formula else []

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from reportgen.kernels.arrays import Array
-from reportgen.models.objects.adapter import Adapter, Foreign, PredictionTarget
+from reportgen.models.objects.adapter import Adapter, PredictionTarget
+from reportgen.models.objects.parts import Foreign
 from reportgen.models.objects.values import AsStored, Expected
 from reportgen.study.inputs import OnUnnamedColumns
 

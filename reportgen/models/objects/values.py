@@ -11,7 +11,7 @@ from reportgen.data.coding import canonical
 from reportgen.data.sample import Sample
 from reportgen.errors import InputError, setting
 from reportgen.formula.levels import described
-from reportgen.frames import LARGEST_EXACT
+from reportgen.limits import LARGEST_EXACT
 from reportgen.spelling import level_key
 
 _FEW_CATEGORIES = 9  # among more, it is ordinary that a sample lacks some and brings others

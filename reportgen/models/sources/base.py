@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
+from reportgen.data.needs import Needs
 from reportgen.data.sample import Link
 from reportgen.data.samples import Samples
-from reportgen.data.tables import Needs
 from reportgen.models.base import Model, Predictor
 from reportgen.models.families import Family
 from reportgen.models.objects.values import Rows

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from reportgen.data.needs import Needs
 from reportgen.data.sample import IDENTITY_LINK
 from reportgen.data.samples import Samples
-from reportgen.data.tables import Needs
 from reportgen.models.base import Model, Predictor
 from reportgen.models.fixed import ColumnPredictor
 from reportgen.models.scores import Grades, Score, YesNo
@@ -43,8 +43,8 @@ class ColumnSource(StudyModel):
         if settings.gives == "yes-no":
             return YesNo(self.column, listed(settings.positive))
         if settings.gives != "predictions":
-            numbers = (
-                Grades(self.column, self._grades) if self._grades else ColumnPredictor(IDENTITY_LINK, self.column, None)
-            )
+            numbers: Predictor = ColumnPredictor(IDENTITY_LINK, self.column, None)
+            if self._grades:
+                numbers = Grades(self.column, self._grades)
             return Score(numbers, settings.gives, settings.higher == "safer")
         return ColumnPredictor(outcome.link, self.column, settings.scale, self.study.data.as_is, self.baseline_survival)

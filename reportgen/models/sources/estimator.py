@@ -8,16 +8,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from reportgen.data.needs import Needs
 from reportgen.data.samples import Samples
-from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing, setting
 from reportgen.formula.design import Design
 from reportgen.listening import listening_to
 from reportgen.models.base import Model, Predictor
 from reportgen.models.formula_model import model_matrix
-from reportgen.models.objects.adapter import Foreign, PredictionTarget, refusing
+from reportgen.models.objects.adapter import PredictionTarget, refusing
 from reportgen.models.objects.description import described, libraries_of
 from reportgen.models.objects.learning import codes_its_own_columns, learn_features
+from reportgen.models.objects.parts import Foreign
 from reportgen.models.objects.predicting import ObjectPredictor, new_categories, tolerated, trial_rows, with_gaps
 from reportgen.models.objects.refitting import Cloning, EstimatorLearner, EstimatorTrainer, plainly_named, prefit_part
 from reportgen.models.objects.values import Features, Rows

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from reportgen.cached import cached
 from reportgen.data.coding import canonical
+from reportgen.data.needs import Needs
 from reportgen.data.samples import Samples
-from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing
 from reportgen.listening import listening_to
 from reportgen.models.base import Model

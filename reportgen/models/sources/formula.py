@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from reportgen.cached import cached
+from reportgen.data.needs import Needs
 from reportgen.data.sample import Sample
 from reportgen.data.samples import Samples
-from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing, setting
 from reportgen.formula.design import Design
 from reportgen.formula.learning import learn_design

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from reportgen import limits
 from reportgen.data.coding import canonical
+from reportgen.data.needs import Needs
 from reportgen.data.samples import Samples
-from reportgen.data.tables import Needs
 from reportgen.errors import InputError, listing, setting
 from reportgen.models.base import Model
 from reportgen.models.fixed import ColumnPredictor

@@ -125,7 +125,7 @@ def _field(prose: Prose, column: str, facts: ColumnFacts) -> FormField:
 def _option(prose: Prose, level: Value) -> str:
     if level == OTHER:
         return prose.plain("calculator.other")
-    return level if isinstance(level, str) else level_text(level)
+    return level_text(level)
 
 
 def _warning(prose: Prose, usual: UsualRange, low: float, high: float) -> tuple[Span, ...]:

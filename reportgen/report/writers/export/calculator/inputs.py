@@ -208,7 +208,7 @@ def _relevelled(column: Operand, codes: ColumnCodes, levels: Sequence[JsonObject
     by_number.pop(None, None)
     if not column.levels:
         return Operand(lookup(["place", column.tree, list(by_number)], by_number.values()), tuple(names))
-    spelt = positions(column.levels, [each if isinstance(each, str) else level_text(each) for _, each in listed])
+    spelt = positions(column.levels, [level_text(each) for _, each in listed])
     places = []
     for level, found in zip(column.levels, spelt, strict=True):
         place = listed[found][0] if found >= 0 else by_number.get(codes.get(level, _number(level)))

@@ -26,7 +26,7 @@ def survival_problems(study: Study) -> Iterator[str]:
 
 def _horizon_problems(study: Study, model: ModelSettings) -> Iterator[str]:
     count = max(len(study.outcome.horizons), 1)
-    horizons = f"{count} horizons" if count > 1 else "one horizon" if study.outcome.horizons else "no horizon"
+    horizons = {0: "no horizon", 1: "one horizon"}.get(len(study.outcome.horizons), f"{count} horizons")
     columns = model.prediction_columns
     holds_risks = model.gives == "predictions" and model.scale != "log-hazard"
     if len(columns) > 1 and not holds_risks:

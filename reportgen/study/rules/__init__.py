@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from reportgen.errors import InputError, listing, setting
 from reportgen.formula.syntax import parse_equation, parse_expression, parse_formula
 from reportgen.study.basics import as_level
-from reportgen.study.criterion_rules import criterion_problems
-from reportgen.study.imputation_rules import imputation_problems
+from reportgen.study.rules.criteria import criterion_problems
+from reportgen.study.rules.imputation import imputation_problems
+from reportgen.study.rules.scores import decision_problems, scale_problems
+from reportgen.study.rules.survival import survival_problems
 from reportgen.study.schema import LIKELIHOOD_METHODS, OUTCOMES_WITH_EVENTS, TIMED_OUTCOMES, ModelSettings, Study
-from reportgen.study.score_rules import decision_problems, scale_problems
-from reportgen.study.survival_rules import survival_problems
 from reportgen.study.validation_methods import (
     DEVELOPMENT,
     INTERNAL,
@@ -91,10 +91,9 @@ def _cohort_problems(study: Study) -> Iterator[str]:
         except InputError as error:
             yield f"In {place}: {error}"
     for column in data.levels:
-        given = data.levels[column]
-        values = (
-            given if isinstance(given, list) else [each for own in data.level_names(column).values() for each in own]
-        )
+        values = data.levels[column]
+        if isinstance(values, dict):
+            values = [each for own in data.level_names(column).values() for each in own]
         for value, times in Counter(map(as_level, values)).items():
             if times > 1:
                 yield f'The value "{value}" of "{column}" is listed twice in {setting("levels")}: list it once.'
@@ -140,9 +139,8 @@ def _outcome_problems(study: Study) -> Iterator[str]:
     if outcome.time and outcome.type not in (None, *TIMED_OUTCOMES):
         timed = " or ".join(setting("type", name) for name in TIMED_OUTCOMES)
         yield f"A {outcome.type} outcome has no time: leave out {setting('time')}, or set {timed}."
-    if not outcome.time and (
-        outcome.type in TIMED_OUTCOMES or outcome.horizon or outcome.time_unit or outcome.competing or outcome.censored
-    ):
+    has_survival_settings = outcome.horizon or outcome.time_unit or outcome.competing or outcome.censored
+    if not outcome.time and (outcome.type in TIMED_OUTCOMES or has_survival_settings):
         yield f"A survival outcome needs its column of follow-up times: give {setting('time')}."
     if outcome.time and outcome.horizon is None:
         yield (
