@@ -15,7 +15,10 @@ from reportgen.report.writers.output import check_targets, write_all
 from reportgen.study.fields import settings_of
 from reportgen.study.inputs import read_bytes
 
-_FILE_SETTINGS = ("sheet", "encoding", "decimal", "missing_codes", "as_is", "dates", "latest_year", "derive")
+_FILE_SETTINGS = (
+    *("sheet", "encoding", "decimal", "missing_codes", "as_is"),
+    *("dates", "latest_year", "date_origins", "derive"),
+)
 
 
 @click.command(cls=StrictCommand, params=[each for each in flags("score") if each.name in _FILE_SETTINGS])

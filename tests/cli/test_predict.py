@@ -167,6 +167,18 @@ def test_derived_columns_and_levels_are_made_from_the_raw_file(command):
         assert ("read as day-first, as in the study" in printed) == (not flags)
 
 
+def test_the_advice_on_counts_of_days_can_be_followed(command):
+    rows = CLINIC.assign(born=(43_831 - 365.25 * CLINIC["age"]).round())
+    report = fit("died ~ year", rows, derive={"year": "year(born)"}, date_origins={"born": "1899-12-30"})
+    report.save("results.json")
+    Path("new.csv").write_text("born\n366\n")
+    status, printed = command("results.json", "new.csv")
+    assert status == 2 and "--date-origins" in printed
+    command("results.json", "new.csv", "--date-origins", "born=1960-01-01")
+    beta = coefficients(report)
+    np.testing.assert_allclose(written()["prediction"], [expit(beta["Intercept"] + 1961 * beta["year"])], rtol=1e-9)
+
+
 def test_kept_columns_stay_as_typed_and_never_become_formulas(command):
     names = ["007", "NA", "999", "=1+1", "@x", "+44 20", "-3", "-a", 'a,"b"', "北京", "", "1e5"]
     NEW.assign(**{"=id": names}).to_csv("new.csv", index=False)
