@@ -8,11 +8,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.cached import cached
 from reportgen.errors import InputError, listing, nearest, speaking
+from reportgen.processes import second
 from reportgen.progress import showing, stage
 from reportgen.report import writers
 from reportgen.report.writers import output
@@ -51,10 +53,14 @@ def check_outputs(
         from reportgen.report.writers.house import load_house
 
         load_house(study.style, inputs.folder)
-    if ".pdf" in suffixes:
+
+
+def check_printing(paths: Iterable[Path]) -> None:
+    """Refuse, before any work, a PDF that this computer cannot make."""
+    if any(path.suffix.lower() == ".pdf" for path in paths):
         from reportgen.report.writers.pdf import require_pango
 
-        require_pango()
+        second.call(require_pango, meanwhile=partial(import_module, "reportgen.pipeline"))
 
 
 @dataclass(frozen=True, repr=False)
@@ -159,6 +165,7 @@ class Report:
         targets = [Path(path) for path in paths]
         folder = None if export is None else Path(export)
         check_outputs(self.study, self.inputs, targets, folder)
+        check_printing(targets)
         output.write_all(self.files(targets, folder))
 
     def files(self, paths: Iterable[Path], export: Path | None) -> dict[Path, bytes]:

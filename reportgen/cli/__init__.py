@@ -1,16 +1,19 @@
 """The command line. It loads no numerical library until there is work to do."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import click
 
-from reportgen.cli import audit, console, saved_study
+from reportgen import console
+from reportgen.cli import audit, saved_study
 from reportgen.cli.flags import flags, read_flags
 from reportgen.cli.init import init
 from reportgen.cli.interrupts import long_work, say_interrupted
@@ -26,8 +29,11 @@ from reportgen.cli.shared import (
     output_option,
 )
 from reportgen.errors import InputError, speaking
-from reportgen.finished import check_outputs
+from reportgen.finished import check_outputs, check_printing
+from reportgen.processes import second
+from reportgen.progress import stage
 from reportgen.report.terminal import printable, summary
+from reportgen.report.warming import warm_ups
 from reportgen.report.writers.output import write_all
 from reportgen.running import Options, run_study
 from reportgen.study.basics import Command
@@ -76,9 +82,12 @@ def _report(
     check_outputs(study, inputs, outputs, export, saved)
     saved_study.check_replaceable(saved)
 
-    with long_work():
-        report = run_study(study, inputs, how)
-        written = report.files(outputs, export)
+    with second.started(warm_ups(outputs, export), how.jobs):
+        check_printing(outputs)
+        with long_work():
+            report = run_study(study, inputs, how)
+            with stage("writing the report"):
+                written = second.call(partial(report.files, outputs, export))
     saved_study.check_replaceable(saved)  # a run can be long enough for someone to edit the file
     write_all(written | saved)
     names = [str(path) for path in [*outputs, export, save_study] if path]
@@ -136,8 +145,10 @@ def demo(**given: Any) -> int:
 
 
 def program() -> None:
-    """The installed command. Loading the libraries makes many lasting objects, which the collector need not visit."""
-    gc.set_threshold(1_500_000)
+    """The installed command, which has its process to itself."""
+    gc.set_threshold(1_500_000)  # loading the libraries makes many lasting objects, which the collector need not visit
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a run keeps it to one; the others would spin as they start
+    second.allow()
     try:
         main()
     finally:

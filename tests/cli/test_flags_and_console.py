@@ -10,7 +10,8 @@ import click
 import pytest
 from clinic import clinic
 
-from reportgen.cli import commands, console, main
+from reportgen import console
+from reportgen.cli import commands, main
 
 FIT = ["fit", "clinic.csv", "died ~ age", "--bootstrap", "0", "--folds", "0", "-o", "r.json"]
 TAKE_ONE_VALUE = [

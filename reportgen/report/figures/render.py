@@ -2,7 +2,6 @@
 
 from io import BytesIO
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -13,14 +12,11 @@ from reportgen.report.figures.style import MM_PER_INCH, look
 
 _RASTER_DPI = 300  # of the scatters inside a vector figure
 _TALLEST = 205.0  # millimetres: a Letter page, less a heading and a caption
-_svgs: WeakKeyDictionary[Figure, bytes] = WeakKeyDictionary()
 
 
 def svg(figure: Figure) -> bytes:
-    """With text as outlines, so that it needs no font. HTML and PDF share one rendering."""
-    if figure not in _svgs:
-        _svgs[figure] = _save(figure, "svg", _RASTER_DPI, dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    return _svgs[figure]
+    """With text as outlines, so that it needs no font."""
+    return _save(figure, "svg", _RASTER_DPI, dict.fromkeys(["Creator", "Date", "Format", "Type"]))
 
 
 def pdf(figure: Figure) -> bytes:

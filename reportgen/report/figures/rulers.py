@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from reportgen.report.figures import style
 
@@ -131,6 +130,8 @@ def _width(row: Sequence[TickLabel]) -> float:
 
 def _spread(row: Sequence[TickLabel], left: float, right: float) -> list[TickLabel]:
     """Shifted as little as keeps them apart, in order, and between the margins."""
+    from scipy.optimize import isotonic_regression  # late, since it is slow to load
+
     widths = np.array([_width([each]) for each in row])
     packed = np.cumsum(widths) - widths / 2
     ticks = np.array([each.tick for each in row])

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from typing import assert_never
 
@@ -10,9 +11,10 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Mm, RGBColor
 from docx.text.paragraph import Paragraph
 
+from reportgen.cached import cached
 from reportgen.prose.text import Strong, Text, joined, spans
 from reportgen.report import document as model
-from reportgen.report.figures import render
+from reportgen.report.figures import pictures, render
 from reportgen.report.typeface import printable
 from reportgen.report.writers import furniture
 from reportgen.report.writers.docx import styles, tables
@@ -145,9 +147,12 @@ class Body:
         else:
             self._line("Table End")
 
+    @cached
+    def _pngs(self) -> dict[str, pictures.Saved[bytes]]:
+        return pictures.saved(self.document.figures, partial(render.png, dpi=_PICTURE_DPI))
+
     def _figure(self, figure: model.Figure, place: Paragraph, caption: Paragraph) -> None:
-        png = render.png(figure.drawn, _PICTURE_DPI)
-        width = render.printed_width(figure.drawn)
+        png, width = self._pngs[figure.key]
         _add_picture(place, png, width, figure.alt, WD_ALIGN_PARAGRAPH.CENTER)
         add_caption(caption, self.document, figure.key, figure.caption)
 

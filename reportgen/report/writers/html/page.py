@@ -12,8 +12,8 @@ from tinycss2.serializer import serialize_string_value
 
 from reportgen.prose.text import Cite, Code, Emphasis, Gap, Light, Ref, Span, Strong, StrongEmphasis, Text, spans
 from reportgen.report import typeface
-from reportgen.report.document import Document, Figure, Number
-from reportgen.report.figures import render
+from reportgen.report.document import Document, Number
+from reportgen.report.figures import pictures
 from reportgen.report.words import PageField
 from reportgen.report.writers import furniture
 from reportgen.report.writers.house import House
@@ -42,14 +42,14 @@ class _Image:
 def page(document: Document, house: House, medium: Medium, provenance: Provenance | None) -> str:
     words = document.words
     jinja = environment(house.templates)
-    jinja.filters.update(_filters(document))
+    jinja.filters.update(_FILTERS | {name: partial(each, document) for name, each in _FILTERS_OF_DOCUMENT.items()})
     jinja.globals.update(
         document=document,
         provenance=provenance,
         medium=medium.name,
         faces=medium.faces,
         attachments=medium.attachments,
-        images={each.key: _image(each, medium) if medium.draws_figures else _Image() for each in document.figures},
+        images=_images(document, medium),
         date=words.long_date(document.date),
         running_title=furniture.running_title(document),
         markers={marker: (words.marker(marker), colour) for marker, colour in furniture.MARKER_COLOURS.items()},
@@ -63,24 +63,24 @@ def page(document: Document, house: House, medium: Medium, provenance: Provenanc
         return typeface.printable(jinja.get_template("report.html").render())
 
 
+def compile_templates() -> None:
+    """Ahead of need."""
+    jinja = environment(None)
+    jinja.filters.update(_FILTERS | _FILTERS_OF_DOCUMENT)
+    for name in jinja.list_templates(filter_func=lambda name: "/" not in name and name.endswith((".html", ".css"))):
+        jinja.get_template(name)
+
+
 def data_url(media_type: str, content: bytes) -> Markup:
     return Markup(f"data:{media_type};base64,{b64encode(content).decode()}")
 
 
-def _image(figure: Figure, medium: Medium) -> _Image:
-    url = medium.figure_urls.get(figure.key) or data_url("image/svg+xml", render.svg(figure.drawn))
-    return _Image(url, render.printed_width(figure.drawn))
-
-
-def _filters(document: Document) -> dict[str, Callable[..., object]]:
+def _images(document: Document, medium: Medium) -> dict[str, _Image]:
+    if not medium.draws_figures:
+        return {each.key: _Image() for each in document.figures}
     return {
-        "text": partial(_text, document),
-        "cells": partial(_cells, document),
-        "parts": partial(set_table, plain=document.plain),
-        "number": partial(furniture.section_number, document),
-        "has_long_markers": partial(furniture.has_long_markers, document),
-        "kind": lambda block: type(block).__name__,
-        "css_content": _css_content,
+        key: _Image(medium.figure_urls.get(key) or data_url("image/svg+xml", svg.content), svg.width)
+        for key, svg in pictures.svgs(document.figures).items()
     }
 
 
@@ -140,3 +140,13 @@ def _number_cell(number: Number, column: SetColumn, stacked: bool) -> str:
     if column.column.align != "decimal":
         return f'<td class="{column.column.align}">{content}</td>'
     return f'<td class="number" style="text-indent:calc(50% - {column.start(number):.2f}ch)">{content}</td>'
+
+
+_FILTERS: dict[str, Callable[..., object]] = {"kind": lambda block: type(block).__name__, "css_content": _css_content}
+_FILTERS_OF_DOCUMENT: dict[str, Callable[..., object]] = {
+    "text": _text,
+    "cells": _cells,
+    "parts": lambda document, table: set_table(table, document.plain),
+    "number": furniture.section_number,
+    "has_long_markers": furniture.has_long_markers,
+}

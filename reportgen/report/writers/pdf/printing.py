@@ -13,7 +13,7 @@ from weasyprint.urls import FatalURLFetchingError
 from reportgen.errors import InputError
 from reportgen.report import typeface
 from reportgen.report.document import Document
-from reportgen.report.figures import render
+from reportgen.report.figures import pictures
 from reportgen.report.writers import furniture
 from reportgen.report.writers.house import House
 from reportgen.report.writers.html.page import Medium, data_url, page
@@ -25,7 +25,7 @@ from reportgen.results.json import MEDIA_TYPES, STUDY_NAME, Carried
 
 def print_report(carried: Carried, document: Document, house: House) -> bytes:
     """PDF/A forbids private-use characters, and glyphs that no font has. Only printing shows which those are."""
-    drawings = {each.key: Drawing.of(render.svg(each.drawn)) for each in document.figures}
+    drawings = {key: Drawing.of(svg.content) for key, svg in pictures.svgs(document.figures).items()}
     urls = {key: f"figure:{place}" for place, (key, drawing) in enumerate(drawings.items()) if drawing}
     images = {url: drawings[key] for key, url in urls.items()}
     source = page(document, house, Medium("print", list(FONTS), figure_urls=urls), carried.provenance)
