@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.errors import InputError, listing
+from reportgen.errors import InputError
 from reportgen.formula.arguments import SplineArguments, spline_arguments
 from reportgen.formula.evaluate import Evaluator
 from reportgen.formula.tree import Node, excerpt
-from reportgen.formula.variables import CurvedVariable, exact, less, operand_text, too_few_values
+from reportgen.formula.variables import CurvedVariable, exact, knots_in_words, less, operand_text, too_few_values
 
 Pieces = tuple[tuple[tuple[float, ...], ...], ...]
 _ROUNDING = 1e-13  # the columns are of the order of 1
@@ -62,7 +62,7 @@ class Piecewise(CurvedVariable):
         x = operand_text(self.line)
         knots = list(map(exact, self.knots))
         yield (
-            f"{self.node.label} has knots at {listing(knots, most=len(knots), quote='')}, the outer two being its "
+            f"{self.node.label} has knots at {knots_in_words(self.knots)}, the outer two being its "
             "boundaries. Each column is a polynomial in u on each stretch:"
         )
         stretches = [f"{x} < {knots[0]}", *(f"{low} ≤ {x} < {high}" for low, high in pairwise(knots))]

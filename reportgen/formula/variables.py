@@ -20,6 +20,16 @@ def exact(number: float) -> str:
     return f"{number:z.12g}".replace("-", "−")
 
 
+def knots_in_words(knots: Sequence[float]) -> str:
+    """'about 0.75, 3 and 7.083': to four figures, or as many as tell them apart. The formulas hold them exactly."""
+    for figures in range(4, 13):
+        rounded = [round(knot) if abs(knot) >= 10**figures else float(f"{knot:.{figures}g}") for knot in knots]
+        if len(set(rounded)) == len(set(knots)):
+            break
+    stated = list(map(exact, rounded))
+    return ("" if stated == list(map(exact, knots)) else "about ") + listing(stated, most=len(stated), quote="")
+
+
 def less(number: float) -> str:
     """'− 2', or '+ 2' for a negative number."""
     return ("+ " if number < 0 else "− ") + exact(abs(number))
@@ -109,7 +119,7 @@ class Spline(CurvedVariable):
         linear, *curved = self.names(False)
         *inner, penultimate, last = self.knots
         yield (
-            f"{linear} has knots at {listing(map(exact, self.knots), most=len(self.knots), quote='')}. "
+            f"{linear} has knots at {knots_in_words(self.knots)}. "
             f"Its first column is {x}; in the others, (u)₊ is u where u is positive and 0 elsewhere."
         )
         for name, knot in zip(curved, inner, strict=True):

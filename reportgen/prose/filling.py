@@ -19,10 +19,12 @@ SPEAKER = "_prose"  # among a sentence's values: the speaker that says it
 
 # The methods of the speaker that a sentence can use as filters.
 _NAMING = ("words", "sample_name", "place", "model_name", "subject", "column", "term")
-_IN_RUNNING_TEXT = ("noun", "unit", "term_noun", "spoken", "spelt", "times", "count")
+_IN_RUNNING_TEXT = ("noun", "unit", "term_noun", "spoken", "spelt", "times", "count", "spoken_cutoff")
+_OF_COLUMNS = ("members", "names_event")
 _MEASURES = ("label", "meaning", "short", "quoted", "stated")
 
-_NUMBERS = (formatting.number, formatting.percent, formatting.p_value, formatting.threshold)
+_NUMBERS = (formatting.number, formatting.percent, formatting.p_value, formatting.p_relation, formatting.threshold)
+_AS_TYPED = (formatting.cutoff, formatting.risk_cutoff, formatting.significant)
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -48,8 +50,8 @@ _ENVIRONMENT.globals |= {
     "cite": lambda *keys: Cite(keys),
 }
 _ENVIRONMENT.filters |= {
-    **{method: _of_speaker(method) for method in (*_NAMING, *_IN_RUNNING_TEXT, *_MEASURES)},
-    **{function.__name__: function for function in (*_NUMBERS, formatting.cutoff, formatting.significant, capital)},
+    **{method: _of_speaker(method) for method in (*_NAMING, *_IN_RUNNING_TEXT, *_OF_COLUMNS, *_MEASURES)},
+    **{function.__name__: function for function in (*_NUMBERS, *_AS_TYPED, capital)},
     "briefly": briefly,
     "joined": joined,
     "indefinite": indefinite,

@@ -59,6 +59,12 @@ def p_value(value: float | None) -> str:
     return f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
 
 
+def p_relation(value: float | None) -> str:
+    """What follows the letter p: '= 0.045', '< 0.001' or '> 0.99', never broken over two lines."""
+    stated = p_value(value)
+    return (stated if stated.startswith(("<", ">")) else f"= {stated}").replace(" ", "\xa0")
+
+
 def count(amount: int, noun: str, plural: str | None = None) -> str:
     """'1 row' or '1,200 rows'."""
     if amount == 1:
@@ -74,3 +80,8 @@ def cutoff(value: float) -> str:
     """In full if it is short enough to have been typed; else to four figures."""
     is_short = float(f"{value:.{_TYPED_FIGURES}g}") == value
     return significant(value, _TYPED_FIGURES if is_short else 4)
+
+
+def risk_cutoff(risk: float) -> str:
+    """'30%', to the figures of `cutoff`."""
+    return f"{cutoff(float(f'{100 * risk:.12g}'))}%"

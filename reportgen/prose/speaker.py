@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.prose import formatting, labels, left_out
+from reportgen.prose import formatting, labels, left_out, levels
 from reportgen.prose.book import built_in, house_book
 from reportgen.prose.filling import SPEAKER, compiled, house_refusal
 from reportgen.prose.pointers import points_to, without_pointers
@@ -14,7 +14,6 @@ from reportgen.prose.text import Span, joined, spans, unstyled
 from reportgen.prose.vocabulary import DEFAULT_VOCABULARY, PLURALS, reworded, vocabulary
 from reportgen.results.performance import Estimate, HypothesisTest
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import DEVELOPMENT, INTERNAL
 
 _DEFAULT_MODEL_NAME = "model"
 _TIME_UNIT = re.compile(r"(?<![a-z])(year|month|week|day|hour)s(?![a-z])")
@@ -51,6 +50,16 @@ class Speaker:
     def plain(self, key: str, /, **values: object) -> str:
         """For a heading, a cell or a figure, which take no styling."""
         return unstyled(self.say(key, **values))
+
+    def words(self, items: Iterable[object], most: int | None = None, last: str = "and") -> tuple[Span, ...]:
+        """'a, b and c', cut short after `most` items. `last` is "and" or "or"."""
+        parts = list(items)
+        if most is not None and len(parts) > most:
+            parts = [*parts[:most], self.say("names.others")]
+        if len(parts) < 2:
+            return joined(parts)
+        leading = joined(parts[:-1], separator=", ")
+        return self.say(f"names.{last}", leading=leading, final=parts[-1])
 
     def times_in(self, unit: str | None, times: Sequence[float]) -> str:
         """'1 year' or '1, 3 and 5 years'; without a unit, 'time 5'."""
@@ -130,19 +139,9 @@ class Prose(Speaker):
     def _or_else(self, key: str, default: str) -> str:
         return self.plain(key) if self.has(key) else default
 
-    def words(self, items: Iterable[object], most: int | None = None, last: str = "and") -> tuple[Span, ...]:
-        """'a, b and c', cut short after `most` items. `last` is "and" or "or"."""
-        parts = list(items)
-        if most is not None and len(parts) > most:
-            parts = [*parts[:most], self.say("names.others")]
-        if len(parts) < 2:
-            return joined(parts)
-        leading = joined(parts[:-1], separator=", ")
-        return self.say(f"names.{last}", leading=leading, final=parts[-1])
-
     def sample_name(self, sample: str) -> str:
         """'Cross-validation' or 'Hungary'."""
-        return self.plain(f"names.sample.{sample}") if sample in (DEVELOPMENT, *INTERNAL) else sample
+        return self._or_else(f"names.sample.{sample}", sample)
 
     def place(self, sample: str) -> str:
         """'in cross-validation' or 'in Hungary'."""
@@ -193,6 +192,29 @@ class Prose(Speaker):
     def unit(self, column: str) -> str:
         """'mm Hg', where the column's label ends with a unit in brackets; else nothing."""
         return self._split(self.column(column)).unit
+
+    def members(self, found: str | Sequence[str], column: str) -> str:
+        """'female patients': those at this level of the column, or at any of these."""
+        return levels.members(self, [found] if isinstance(found, str) else found, column)
+
+    def names_condition(self, column: str) -> bool:
+        """Whether subjects can be said to be with it, as with 'coronary artery disease'."""
+        return self._ends_in(column, "narrative.conditions")
+
+    def names_event(self, column: str) -> bool:
+        """Whether it reads as the name of an outcome, as 'death' does and 'died' or 'status' does not."""
+        is_own_word = self.noun(column).lower() == self.vocabulary["event"].lower() != DEFAULT_VOCABULARY["event"]
+        return is_own_word or self.names_condition(column) or self._ends_in(column, "names.events")
+
+    def _ends_in(self, column: str, key: str) -> bool:
+        words = self.noun(column).lower().split()
+        return bool(words) and words[-1] in self.plain(key).split() and words[0] not in ("has", "had", "is", "no")
+
+    def spoken_cutoff(self, at: float) -> str:
+        """In running text: '30%', unless some model that gives no risks has this cut-off."""
+        owners = [model for model in self.results.own_models if at in model.cutoffs]
+        is_risk = bool(owners) and all(model.has_calibration for model in owners)
+        return formatting.risk_cutoff(at) if is_risk else formatting.cutoff(at)
 
     def _split(self, label: str) -> labels.ColumnLabel:
         return labels.split_unit(label, self.plain("names.units").split())
@@ -306,8 +328,6 @@ class Prose(Speaker):
 
     def stated(self, test: HypothesisTest) -> str:
         """'χ² = 3.20 on 2 df, p = 0.20', with spaces that keep each value beside its name."""
-        chance = formatting.p_value(test.p_value)
-        relation = chance if chance.startswith(("<", ">")) else f"= {chance}"
         return self.plain(
             "names.test",
             statistic=self.statistic_name(test),
@@ -316,5 +336,5 @@ class Prose(Speaker):
             is_sampled=self.results.design(test.sample) is not None,
             has_denominator=test.distribution == "F",
             denominator=f"{test.denominator_df:,.1f}".removesuffix(".0") if test.denominator_df else "",
-            p=relation.replace(" ", "\xa0"),
+            p=formatting.p_relation(test.p_value),
         )

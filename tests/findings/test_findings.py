@@ -62,7 +62,7 @@ def test_a_subgroup_that_is_truly_worse_is_found():
     west = LARGE.ward == "west"
     shuffled = LARGE.risk.where(~west, np.random.default_rng(0).permutation(LARGE.risk))
     [finding] = score(LARGE.assign(risk=shuffled), subgroups="ward").results.rows(Finding, code="subgroup_worse")
-    assert "ward is west" in finding.text
+    assert "from the west ward" in finding.text
 
 
 def test_noise_among_many_subgroups_is_not():

@@ -25,7 +25,7 @@ def test_a_device_that_misses_the_young_is_a_serious_finding_with_both_values():
     )
     assert own.estimate < 0.6 < 0.9 < others.estimate
     assert re.search(
-        rf"sensitivity at the cut-off 50 is {own.estimate:.0%} .* against {others.estimate:.0%}", finding.text
+        rf"sensitivity at a cut-off of 50 is {own.estimate:.0%} .* against {others.estimate:.0%}", finding.text
     )
 
 
@@ -36,19 +36,19 @@ def test_no_shortfall_a_slight_one_or_one_among_a_few_cases_is_none(given):
 
 def test_a_yes_no_test_is_judged_at_its_one_point():
     [finding] = worse(device(scale="yes-no"))
-    assert "where band is young: sensitivity is 55%" in finding.text
+    assert "among subjects with band “young”: sensitivity is 55%" in finding.text
 
 
 def test_a_score_without_a_cutoff_is_judged_by_its_ranking():
     [finding] = worse(device(cutoffs=None, missed=0.7))
-    assert finding.severity == "warning" and "where band is young: the c statistic is 0.6" in finding.text
+    assert finding.severity == "warning" and "among subjects with band “young”: the c statistic is 0.6" in finding.text
 
 
 def test_right_risks_that_differ_by_case_mix_get_one_warning_and_only_at_a_chosen_cutoff():
     assert not worse(score(BY_RISK, subgroups="band"))
     [printed] = printed_findings(Prose(score(BY_RISK, subgroups="band", cutoffs=[0.3]).results))
     assert printed.severity == "warning"
-    assert "band is low, sensitivity" in printed.text and "band is high, specificity" in printed.text
+    assert "band “low”, sensitivity" in printed.text and "band “high”, specificity" in printed.text
 
 
 def test_risks_that_are_too_low_in_a_subgroup_make_its_low_sensitivity_serious():
@@ -67,7 +67,7 @@ def test_calibration_in_a_subgroup_counts_only_if_it_is_among_the_measures():
 def test_a_later_model_is_judged_and_printed_too():
     report = score(LARGE.assign(other=moved(shift=-0.8 * WEST)["risk"]), ["risk", "other"], subgroups="ward")
     assert any(
-        "other model is worse calibrated where ward is west" in each.text
+        "other model is less well calibrated among subjects from the west ward" in each.text
         for each in printed_findings(Prose(report.results))
     )
 
@@ -76,4 +76,4 @@ def test_sensitivity_that_varies_between_sites():
     assert "heterogeneous_clusters" not in codes(device(missed=0, subgroups=(), cluster="site", rows=4000))
     report = device(missed=np.linspace(0, 0.7, 8)[np.arange(4000) % 8], subgroups=(), cluster="site", rows=4000)
     [finding] = report.results.rows(Finding, code="heterogeneous_clusters")
-    assert "sensitivity at the cut-off 50 from 6" in finding.text
+    assert "sensitivity at a cut-off of 50 from 6" in finding.text

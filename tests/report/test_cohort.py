@@ -202,7 +202,7 @@ def test_samples_cut_from_one_data_frame_share_it():
     fitted = reportgen.fit(registry(), "Surv(years * 12, status == 1) ~ age", horizon=24, where=where, **UNSAMPLED)
     built = build_document(fitted.results)
     assert "where site was below 6. The sample Later was the subjects in the same data set" in said(built, "methods")
-    assert "The outcome was status == 1 by" in said(built, "methods")
+    assert "The outcome was the event defined by status == 1 by" in said(built, "methods")
     assert "was derived" not in said(built, "methods")
     assert [each.get_text() for each in diagrams(built)[0].drawn.axes[0].texts].count("Data set") == 1
 

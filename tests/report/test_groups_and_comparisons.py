@@ -72,9 +72,9 @@ def test_a_devices_low_sensitivity_is_shown_and_said_with_its_subjects_and_rows(
     assert [each.value for each in row(table, "young")[1:3]] == ["100", "400"]
     assert row(table, "young")[5].value == f"{young.estimate:.3f}"
     text = said(subgroup_results, made)
-    assert "young (400 images from 100 patients)" in text
+    assert "“young” (400 images from 100 patients)" in text
     assert (
-        f"band was young: sensitivity at a cut-off of 50 was {young.estimate:.0%}, against {old.estimate:.0%}" in text
+        f"band “young”: sensitivity at a cut-off of 50 was {young.estimate:.0%}, against {old.estimate:.0%}" in text
     )
     assert f"(difference −{100 * (old.estimate - young.estimate):.1f} percentage points" in text
     assert "included zero" not in text and "case mix" not in text
@@ -96,7 +96,8 @@ def test_a_shortfall_of_right_risks_is_put_down_to_case_mix_and_wrong_ones_are_n
     assert "case mix" in said(subgroup_results, score(BY_RISK, subgroups="band", cutoffs=[0.3]))
     text = said(subgroup_results, score(moved(shift=-0.8 * WEST), subgroups="ward"))
     assert re.search(
-        r"less well calibrated where ward was west: the O/E ratio was 1\.[4-9]\d, against [01]\.[09]", text
+        r"less well calibrated among subjects from the west ward: the O/E ratio was 1\.[4-9]\d, against [01]\.[09]",
+        text,
     )
     assert "case mix" not in text
 
@@ -187,7 +188,7 @@ def test_the_chosen_measures_drive_the_comparison_and_a_default_cutoff_stays_out
     made = score(POOR, ["risk", "poor"], cutoffs=[0.3], measures=["sensitivity"])
     assert [each[0] for each in tables(made)["differences"].rows] == ["Sensitivity at 0.3", "p for sensitivity"]
     assert re.search(
-        r"sensitivity at a cut-off of 0\.3 was \d+% for the risk model .* percentage points",
+        r"sensitivity at a cut-off of 30% was \d+% for the risk model .* percentage points",
         said(comparison_results, made),
     )
 

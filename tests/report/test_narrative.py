@@ -130,7 +130,7 @@ def test_a_reversed_model_is_not_supported():
 @pytest.mark.parametrize(
     ("result", "verdict"),
     [
-        ("risk > 0.5", "discriminated better"),
+        ("risk > 0.5", "correctly classified 63% of subjects with the event and 75% of those without"),
         ("risk < 0.5", "ranked subjects worse"),
         ("centre == 'A'", "was not shown to"),
     ],

@@ -94,9 +94,9 @@ def test_the_conclusion_advises_the_update_that_the_closed_test_chose():
 def test_several_subgroups_make_one_sentence_of_the_caveat():
     frame = with_logit_moved(lambda frame: 1.5 * (frame.centre == "A") - 1.5 * (frame.centre == "B"))
     results = validated_in(frame, subgroups=["centre"])
-    caveat = "However, the model did worse in the O/E ratio where centre was "
+    caveat = "However, the O/E ratio was worse among subjects from centre "
     assert said(summary.caveat, results) in (caveat + "A or B.", caveat + "B or A.")
-    assert unstyled(all_caveats(Prose(results))[0]).startswith("The model did worse in the O/E ratio where")
+    assert unstyled(all_caveats(Prose(results))[0]).startswith("The O/E ratio was worse among")
 
 
 def test_imputed_values_are_said_to_differ_only_with_numbers_that_do():

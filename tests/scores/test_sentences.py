@@ -31,8 +31,8 @@ def against_reader(measure, **limits):
 def test_non_inferiority_in_either_order_of_the_models(tmp_path, models, margin, verdict):
     text = said(tmp_path, *models, criterion=against_reader("sensitivity", min=margin))
     assert f"Sensitivity of the device {verdict} that of the reader (margin {-100 * margin:.0f} points;" in text
-    assert "the device differed in sensitivity by −1.1 percentage points (95% CI −10.6 to 8.3; p = 0.81)" in text
-    assert "in specificity by 6.4 points (−3.1 to 16.1; p = 0.18)" in text
+    assert "no clear difference in sensitivity (−1.1 percentage points, 95% CI −10.6 to 8.3; p = 0.81)" in text
+    assert "in specificity (6.4 points, −3.1 to 16.1; p = 0.18)" in text
 
 
 def test_a_test_that_falls_short_of_the_margin_is_inferior(tmp_path):

@@ -81,7 +81,6 @@ def _subgroups(prose: Prose, finding: PrintedFinding, is_alone: bool = False) ->
         return ""
     return prose.say(
         "narrative.caveat.subgroups",
-        model=finding.model,
         levels=named_levels(prose, finding.findings),
         where=prose.where(finding.samples) if len(prose.results.external_samples) > 1 else "",
         is_alone=is_alone,

@@ -28,7 +28,4 @@ def condition(prose: Prose) -> str:
     outcome = prose.results.outcome
     if not outcome.traits.has_classes or "event" in prose.results.study.report.words or not prose.event_means_yes:
         return ""
-    noun = prose.noun(outcome.column)
-    words = noun.lower().split()
-    is_condition = bool(words) and words[-1] in prose.plain("narrative.conditions").split()
-    return noun if is_condition and words[0] not in ("has", "had", "is") else ""
+    return prose.noun(outcome.column) if prose.names_condition(outcome.column) else ""

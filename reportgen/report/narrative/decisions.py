@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from reportgen.prose.formatting import number, threshold
+from reportgen.prose.formatting import cutoff, number, risk_cutoff, threshold
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.narrative.external import some_of
@@ -47,7 +47,7 @@ def cutoff_phrase(prose: Prose, model: ModelSummary, at: float | None) -> str:
     """'at a cut-off of 30%'; nothing for a test that says only yes or no."""
     if at is None:
         return ""
-    return prose.plain("narrative.decisions.at", cutoff=threshold(at) if model.has_calibration else f"{at:g}")
+    return prose.plain("narrative.decisions.at", cutoff=risk_cutoff(at) if model.has_calibration else cutoff(at))
 
 
 def gains(prose: Prose, model: ModelSummary) -> Iterator[Text]:

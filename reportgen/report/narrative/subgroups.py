@@ -122,22 +122,28 @@ def _worse(passage: Passage, model: ModelSummary, findings: Sequence[Finding], m
     if further := [each for each in findings if each not in stated]:
         samples = _distinct(each.sample or "" for each in further)
         where = prose.where(samples) if len({each.sample for each in findings}) > 1 else ""
-        yield prose.say("narrative.subgroups.further", levels=named_levels(prose, further), where=where)
+        yield prose.say("narrative.subgroups.further", levels=named_levels(prose, further, also=True), where=where)
 
 
-def named_levels(prose: Prose, findings: Sequence[Finding]) -> Text:
-    """'in the O/E ratio where stage was II or III'. Without its measure, each of two levels could be the worse."""
+def named_levels(prose: Prose, findings: Sequence[Finding], also: bool = False) -> Text:
+    """'sensitivity was worse among female patients'. Without its measure, each of two levels could be the worse."""
     faults: dict[tuple[str, str], list[str]] = {}
     for held in (each.values for each in findings):
         faults.setdefault((held["column"], held["gaps"][0]["measure"]["name"]), []).append(held["level"])
-    clauses = []
+    clauses: list[Text] = []
     for (column, name), found in faults.items():
         levels = _distinct(found)
-        stated = prose.words(levels[:_MOST_NAMED], last="or")
-        further = len(levels[_MOST_NAMED:])
-        clauses.append(
-            prose.say("narrative.subgroups.levels", name=name, column=column, levels=stated, further=further)
+        clause = prose.say(
+            "narrative.subgroups.levels",
+            name=name,
+            model="" if also else findings[0].model,
+            column=column,
+            levels=levels[:_MOST_NAMED],
+            further=len(levels[_MOST_NAMED:]),
+            is_first=not clauses,
+            also=also,
         )
+        clauses.append(clause)
     return prose.words(clauses, _MOST_NAMED)
 
 

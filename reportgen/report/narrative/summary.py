@@ -12,6 +12,7 @@ from reportgen.report.narrative.external import FEWEST_TO_PREDICT, calibration_b
 from reportgen.report.narrative.internal import method_phrase, overfitting_verdict
 from reportgen.report.narrative.passage import Passage
 from reportgen.report.narrative.performance import calibration_measures, leading_measures, over_samples
+from reportgen.report.narrative.ranking import how_it_ranked
 from reportgen.report.narrative.verdicts import (
     GOOD,
     Ranking,
@@ -103,7 +104,7 @@ def _verdict_on_ranking(prose: Prose, model: ModelSummary, rankings: Mapping[str
     clauses = [
         prose.say(
             "narrative.placed",
-            value=prose.say(f"narrative.verdict.ranking.{kind}"),
+            value=_ranked(prose, model, kind, places),
             where=some_of(prose, places, samples) if len(samples) > 1 else "",
         )
         for kind in get_args(Ranking)
@@ -120,10 +121,13 @@ def _verdict_on_ranking(prose: Prose, model: ModelSummary, rankings: Mapping[str
         sample=samples[0] if len(samples) == 1 and (is_external or model.fixed) else "",
         is_external=is_external,
         clauses=clauses,
-        has_fallen=len(samples) == 1 and bool(found(results, model.name, samples[0], "lower_discrimination")),
         overfitting=prose.say(f"narrative.verdict.overfitting.{overfitting}", is_sound=is_sound) if overfitting else "",
         calibration=calibration_by_place(prose, model, samples, predictions) if is_external else "",
     )
+
+
+def _ranked(prose: Prose, model: ModelSummary, kind: Ranking, samples: Sequence[str]) -> Text:
+    return how_it_ranked(prose, model, samples) if kind == "shown" else prose.say(f"narrative.verdict.ranking.{kind}")
 
 
 def evidence(prose: Prose) -> list[Text]:

@@ -6,7 +6,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.narrative.external import some_of
 from reportgen.report.narrative.passage import MOST_IN_TURN, Passage
-from reportgen.report.narrative.verdicts import GOOD, calibration_verdict
+from reportgen.report.narrative.verdicts import calibration_verdict
 from reportgen.results.analyses import Update
 from reportgen.results.judgements import Finding
 from reportgen.results.performance import HypothesisTest
@@ -43,7 +43,7 @@ def _in_turn(prose: Prose, updates: Sequence[Update]) -> Iterator[Text]:
             update=update,
             names_model=len(results.own_models) > 1 and update is updates[0],
             p=next((each.p_value for each in tests), None),
-            was_calibrated=verdict is not None and verdict.agreement in GOOD,
+            was_calibrated=verdict is not None and verdict.agreement in ("close", "adequate"),
         )
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.prose.formatting import p_value, percent
+from reportgen.prose.formatting import percent
 from reportgen.prose.shares import in_points, stated_percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.evidence import uncorrected
 from reportgen.report.narrative.decisions import called
 from reportgen.report.sections.cells import percent_cell
-from reportgen.results.compared import Comparison, test_of
+from reportgen.results.compared import Comparison, test_of, verdict_on
 from reportgen.results.diagnostic import Indeterminate, IndeterminateEstimate, PredictiveValue
 from reportgen.results.performance import Difference, Estimate
 from reportgen.results.tables import Results
@@ -96,10 +96,9 @@ def paired_sentence(prose: Prose, model: str, against: str, sample: str, at: flo
     found = []
     for gap in paired_gaps(prose.results, model, against, sample, at):
         test = test_of(prose.results, gap)
-        chance = p_value(test.p_value) if test and test.p_value is not None else ""
-        relation = chance if chance.startswith("<") or not chance else f"= {chance}"
+        judged = {"verdict": verdict_on(prose.results, gap), "p": test.p_value if test else None}
         values = {"value": in_points(gap.estimate), "limits": percent_cell(prose, gap).interval}
-        found.append({"name": gap.name, "p": relation.replace(" ", "\xa0"), **values})
+        found.append({"name": gap.name, **judged, **values})
     return prose.say("accuracy.paired", model=model, against=against, found=found) if found else ""
 
 

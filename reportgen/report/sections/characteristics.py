@@ -7,6 +7,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Number, RowGroup, Table
 from reportgen.report.flow import flows, has_steps, is_drawn
+from reportgen.report.narrative.counts import condition
 from reportgen.report.sections.cells import (
     TableRow,
     count_cell,
@@ -61,7 +62,7 @@ def _has_repeats(results: Results) -> bool:
 def _heading(prose: Prose, group: OutcomeGroup) -> Column:
     name = prose.sample_name(group.sample)
     if len(prose.results.samples) == 1:
-        name = prose.plain(f"characteristics.group.{group.group.replace(' ', '_')}")
+        name = prose.plain(f"characteristics.group.{group.group.replace(' ', '_')}", condition=condition(prose))
     has_repeats = _has_repeats(prose.results)
     return Column(prose.plain("characteristics.heading", name=name, size=group, has_repeats=has_repeats))
 

@@ -113,9 +113,9 @@ def _height(block: Block) -> float:
 def _facts(prose: Prose) -> Iterator[tuple[str, Text]]:
     """What the summary leaves unsaid, the most needed first."""
     yield prose.plain("front.fact.model"), _model(prose)
-    outcome = unstyled(
-        capital(prose.plain("describing.outcome")) if _is_labelled(prose) else prose.plain("describing.outcome")
-    )
+    outcome = prose.plain("describing.outcome")
+    if _is_labelled(prose) or prose.results.outcome.traits.is_risk:  # else it is a column's own name
+        outcome = unstyled(capital(outcome))
     yield prose.plain("front.fact.outcome"), clipped(outcome, _LONGEST_FACT)
     if samples := [prose.results.sample(each.sample) for each in prose.results.imputations]:
         incomplete = sum(each.with_gaps for each in samples)

@@ -92,11 +92,11 @@ def _fitting(prose: Prose, models: Sequence[ModelSummary]) -> Iterator[Text]:
     """Models of one method share a sentence."""
     for method in dict.fromkeys(model.method for model in models):
         alike = [model for model in models if model.method == method]
-        subject = prose.subjects([model.name for model in alike])
-        if len(alike) > 1:
-            subject = prose.plain("methods.models.each_of", models=subject)
         yield prose.say(
-            f"methods.fitting.{method}", subject=capital(subject), is_pooled=any(each.imputations for each in alike)
+            f"methods.fitting.{method}",
+            subject=capital(prose.subjects([model.name for model in alike])),
+            several=len(alike) > 1,
+            is_pooled=any(each.imputations for each in alike),
         )
         for model in alike:
             if model.estimator:

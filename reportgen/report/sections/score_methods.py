@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.prose.formatting import cutoff, threshold
+from reportgen.prose.formatting import risk_cutoff
 from reportgen.prose.shares import stated_percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
@@ -42,10 +42,8 @@ def cutoff_methods(prose: Prose) -> Iterator[Text]:
     own = {each.name for each in study.model if each.cutoffs}
     if results.outcome.cutoffs and any(model.name not in own for model in by_risk):
         key = "methods.measures.chosen_cutoffs" if study.decision.cutoffs else "methods.measures.default_cutoffs"
-        cutoffs, percentages = (
-            prose.words(map(spell, results.outcome.cutoffs), _MOST_CUTOFFS) for spell in (cutoff, threshold)
-        )
-        yield prose.say(key, cutoffs=cutoffs, percentages=percentages)
+        cutoffs = prose.words(map(risk_cutoff, results.outcome.cutoffs), _MOST_CUTOFFS)
+        yield prose.say(key, cutoffs=cutoffs, number=len(results.outcome.cutoffs))
     for model in results.own_models:
         if model.name in own:
             positive = prose.words((called(prose, model.name, at) for at in model.cutoffs), _MOST_CUTOFFS)
@@ -73,7 +71,7 @@ def ranking_intervals(prose: Prose) -> Text:
 def accuracy_intervals(prose: Prose) -> Iterator[Text]:
     """Of proportions at a cut-off, and their differences."""
     results = prose.results
-    if not any(model.cutoffs for model in results.own_models):
+    if not any(model.cutoffs if prose.shows("decisions") else model.chosen_cutoffs for model in results.own_models):
         return
     are_independent = not (results.study.data.id or results.study.data.cluster or results.study.data.samplings)
     is_exact = results.study.decision.intervals == "exact"

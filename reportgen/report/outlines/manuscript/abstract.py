@@ -8,6 +8,7 @@ from reportgen.prose.text import Gap, Strong, Text
 from reportgen.report.authored import authors_blocks
 from reportgen.report.document import Block, Document, Paragraph, Subheading
 from reportgen.report.narrative import summary
+from reportgen.report.narrative.comparison import comparison_results
 from reportgen.report.narrative.decisions import benefit_results
 from reportgen.report.narrative.internal import method_phrase
 from reportgen.report.outlines.manuscript.framing import aim
@@ -79,5 +80,7 @@ def _methods(prose: Prose) -> Iterator[Text]:
 
 def _results(prose: Prose) -> Iterator[Text]:
     yield from summary.evidence(prose)
+    if prose.shows("comparison") and prose.results.differences:  # the objective has promised it
+        yield from comparison_results(prose)[:1]
     if prose.shows("decisions"):
         yield from benefit_results(prose)

@@ -31,7 +31,7 @@ def aim(prose: Prose, key: str) -> Text:
         model=model,
         is_external=bool(results.external_samples),
         is_validated=model.internal_evidence is not None,
-        others=len(others) if prose.shows("comparison") else 0,
+        others=[each.name for each in others] if prose.shows("comparison") else [],
     )
     return prose.say(key, purpose=purpose)
 
