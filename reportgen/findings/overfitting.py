@@ -24,8 +24,21 @@ def overfitting(results: Results) -> Iterator[Finding]:
             continue
         is_sure = slope.upper is not None and slope.upper < 1
         is_gross = is_sure and slope.estimate < GROSSLY_OVERFITTED
-        case = "shown" if is_sure else "possible"
+        case = "horizon" if _is_low_in_own_rows(judged, slope.estimate) else "shown" if is_sure else "possible"
         yield judged.finding("overfitting", "serious" if is_gross else "warning", case=case, measure=stated(slope))
+
+
+def _is_low_in_own_rows(judged: Judged, validated: float) -> bool:
+    """Whether optimism is the lesser cause of a low slope, and too small to be a fault by itself.
+
+    A Cox model is fitted to all follow-up and judged up to the horizon, so its apparent slope can be far from 1.
+    """
+    traits = judged.results.outcome.traits
+    apparent = judged.at(APPARENT).row(traits.slope)
+    if not traits.is_timed or apparent is None or apparent.estimate is None:
+        return False
+    optimism = apparent.estimate - validated
+    return optimism < 1 - apparent.estimate and validated >= OVERFITTED * apparent.estimate
 
 
 def internal_validation(results: Results) -> Iterator[Finding]:

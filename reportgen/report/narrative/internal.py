@@ -87,7 +87,7 @@ def _as_apparent(prose: Prose, validated: Estimate) -> str:
 
 
 def overfitting_verdict(results: Results, model: ModelSummary) -> str | None:
-    """shown, possible, slight, inconclusive or underfitted, by the internally validated slope."""
+    """shown, possible, horizon, slight, inconclusive or underfitted, by the internally validated slope."""
     if model.internal_evidence is None:
         return None
     if finding := found(results, model.name, model.internal_evidence, "overfitting"):
