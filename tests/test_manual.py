@@ -3,13 +3,14 @@
 import json
 import re
 import shlex
+import shutil
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-from reportgen.cli import commands
+from reportgen.cli import commands, main
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -75,13 +76,35 @@ def test_every_table_of_the_results_is_listed():
     assert set(schema("results")["properties"]) - words_in_code(DOCS / "results.md") == set()
 
 
+def command_lines(example: str) -> list[list[str]]:
+    return [shlex.split(line, comments=True) for line in example.replace("\\\n", " ").splitlines()]
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        pytest.param(example, id=page.name)
+        for page in PAGES
+        for example in examples(page, "sh")
+        if re.match(r"cd examples/\w+\nreportgen (fit|score)", example)
+    ],
+)
+def test_the_quick_examples_run_on_the_bundled_data(example, tmp_path, monkeypatch):
+    (_, folder), *lines = command_lines(example)
+    monkeypatch.chdir(shutil.copytree(ROOT / folder, tmp_path / "example"))
+    quick = {"fit": ["--bootstrap", "0", "--folds", "0", "-o", "quick.json"], "score": ["-o", "quick.json"]}
+    for _, name, *arguments in lines:
+        with pytest.raises(SystemExit) as stop:
+            main([name, *arguments, *quick.get(name, [])])
+        assert stop.value.code == 0
+
+
 @each_page
 def test_examples_are_valid_toml_and_commands(page):
     for example in examples(page, "toml"):
         assert tomllib.loads(example)
-    lines = "".join(examples(page, "sh")).replace("\\\n", " ").splitlines()
-    for line in lines:
-        if line.startswith("reportgen "):
-            _, name, *arguments = shlex.split(line, comments=True)
+    for line in command_lines("".join(examples(page, "sh"))):
+        if line[:1] == ["reportgen"]:
+            _, name, *arguments = line
             flags = {flag for parameter in commands.commands[name].params for flag in parameter.opts}
             assert {word for word in arguments if word.startswith("--")} <= flags, line
