@@ -54,7 +54,7 @@ def _plain(value: object) -> object:
     if isinstance(value, tuple | list):
         return [_plain(each) for each in value]
     if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: each if isinstance(each, _SCALARS) else _plain(each) for key, each in value.items()}
     if is_dataclass(value):
         return _plain(vars(value))
     return value.tolist()  # type: ignore[attr-defined]  # a NumPy number or array

@@ -7,6 +7,7 @@ import json
 import platform
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from importlib.metadata import version
 
 from reportgen.results.json import JsonObject, results_dict
@@ -77,10 +78,15 @@ def provenance(study: Study, inputs: Sequence[Input], date: datetime.date) -> Pr
             "reportgen": VERSION,
             "system": f"{platform.system()} {platform.machine()}",
             "python": platform.python_version(),
-            **{name: version(name) for name in _LIBRARIES},
+            **_library_versions(),
         },
         verifiable=not any(each.in_memory for each in inputs) and not any(model.estimator for model in study.model),
     )
+
+
+@cache
+def _library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
 
 
 def sealed(results: Results) -> Results:

@@ -1,18 +1,19 @@
 """CSV and its relatives.
 
-The file is read in blocks. Arrow takes each block that is plainly rectangular; the first, the last and any untidy
-block go row by row. Both ways give the cells as text, so numbers are parsed in one place.
+The file is read in blocks. Arrow takes each block that is plainly rectangular; the first and last rows and any
+untidy block go row by row. Both ways give the cells as text, so numbers are parsed in one place.
 """
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,13 +25,14 @@ from reportgen.data.files.layout import FileLayout, cells_at
 from reportgen.data.files.raw import RawColumn, RawTable, as_texts
 from reportgen.data.files.rows import ColumnContents, GridRow, keys, may_be_shifted
 from reportgen.data.files.text import open_text
-from reportgen.data.files.totals import reads_as_total
+from reportgen.data.files.totals import may_hold_total, reads_as_total
 from reportgen.data.table import Note, Request
 from reportgen.errors import InputError, first_rows
 from reportgen.spelling import PADDING
 from reportgen.study.data import Source
 
 BLOCK_CHARACTERS = 2**19
+EDGE_ROWS = 2 * SEARCHED_ROWS  # at the top they hold the header and the sample of rows after it
 _LINE_CHARACTERS = 2**24
 _SEPARATORS = ";,\t| "  # the first wins a tie, so a lone column may hold decimal commas
 
@@ -39,6 +41,11 @@ _SEPARATORS = ";,\t| "  # the first wins a tie, so a lone column may hold decima
 class _Piece:
     rows: np.ndarray
     texts: dict[int, pa.ChunkedArray]  # by the position of the column
+
+
+class _ReadBlock(NamedTuple):
+    plain: _Piece | None  # what Arrow took
+    rows: list[GridRow]  # after that
 
 
 class _Blocks:
@@ -65,6 +72,9 @@ class _Blocks:
             self._ahead = ""
         return block
 
+    def put_back(self, lines: Sequence[str]) -> None:
+        self._ahead = "".join([*lines, self._ahead])
+
     @property
     def finished(self) -> bool:
         return not self._ahead
@@ -77,7 +87,9 @@ def read_delimited(path: Path, source: Source, request: Request) -> RawTable:
         if not first.strip(PADDING):
             raise InputError(f"{path.name} is empty; export the data again.")
         separator, header_at = _dialect(first, request)
-        rows = _parse(first, blocks, separator, 1, path.name)
+        # The layout must see every caption of a total in the first block.
+        is_edge_enough = not may_hold_total(first.split("\n", EDGE_ROWS)[-1])
+        rows = _parse(first, blocks, separator, 1, path.name, most=EDGE_ROWS if is_edge_enough else math.inf)
         rows[header_at] = _with_row_names(rows[header_at:], first, separator)
         layout = FileLayout.of(rows, header_at, request, path.name)
         pieces, notes = _read_body(rows[header_at + 1 :], rows[-1].number + 1, blocks, separator, layout)
@@ -126,8 +138,8 @@ def _with_row_names(rows: Sequence[GridRow], block: str, separator: str) -> Grid
     return GridRow(header.number, ["", *header.cells]) if is_quoted else header
 
 
-def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str) -> list[GridRow]:
-    """The rows of a block, and of later blocks where a quoted field runs on into them."""
+def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str, most: float = math.inf) -> list[GridRow]:
+    """Up to `most` rows of a block, and of later blocks where a quoted field runs on into them."""
     lines = io.StringIO(block).readlines()
 
     def running_on() -> Iterator[str]:
@@ -140,7 +152,7 @@ def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str) -
     reader = csv.reader(running_on(), delimiter=separator, skipinitialspace=True)
     rows: list[GridRow] = []
     try:
-        while (done := reader.line_num) < len(lines):
+        while (done := reader.line_num) < len(lines) and len(rows) < most:
             cells = next(reader)
             if reader.line_num > done + 1:  # only a well-formed quotation may span lines
                 list(csv.reader(lines[done : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True))
@@ -149,6 +161,7 @@ def _parse(block: str, blocks: _Blocks, separator: str, start: int, name: str) -
         raise InputError(
             f"{name} has a quotation mark in row {start + len(rows)} that is not closed; close it or remove it."
         ) from None
+    blocks.put_back(lines[reader.line_num :])
     return rows
 
 
@@ -158,20 +171,37 @@ def _read_body(
     """Read on from `rows`, which end before row `start`."""
     pieces = []
     profile = ColumnContents(layout.sample_cells)
-    length = layout.usual_length
     while not blocks.finished:
-        if rows:
-            pieces.append(_piece(layout.data_rows(rows), layout, profile))
         block = blocks.take()
-        if not blocks.finished and (piece := _plain_piece(block, separator, start, length, layout)):
-            pieces.append(piece)
+        is_last = blocks.finished
+        plain, later = (_last_block if is_last else _middle_block)(block, blocks, separator, start, layout)
+        if rows and (plain or not is_last):  # else the notes under the table may begin among `rows`
+            pieces.append(_piece(layout.data_rows(rows), layout, profile))
             rows = []
-            start += len(piece.rows)
-        else:
-            rows = _parse(block, blocks, separator, start, layout.name)
-            start += len(rows)
+        if plain:
+            pieces.append(plain)
+            start += len(plain.rows)
+        rows = [*rows, *later]
+        start += len(later)
     rows, notes = layout.without_footer(layout.data_rows(rows))
     return [*pieces, _piece(rows, layout, profile)], notes
+
+
+def _middle_block(block: str, blocks: _Blocks, separator: str, start: int, layout: FileLayout) -> _ReadBlock:
+    if plain := _plain_piece(block, separator, start, layout):
+        return _ReadBlock(plain, [])
+    return _ReadBlock(None, _parse(block, blocks, separator, start, layout.name))
+
+
+def _last_block(block: str, blocks: _Blocks, separator: str, start: int, layout: FileLayout) -> _ReadBlock:
+    """Arrow takes all but its last rows, if so many of those are data that no note can stand before them."""
+    most = block[: len(block.rsplit("\n", EDGE_ROWS)[0]) + 1]
+    if block.count("\n") > EDGE_ROWS and (plain := _plain_piece(most, separator, start, layout)):
+        rows = _parse(block[len(most) :], blocks, separator, start + len(plain.rows), layout.name)
+        data, _ = layout.without_footer(layout.data_rows(rows))
+        if len(data) >= SEARCHED_ROWS:
+            return _ReadBlock(plain, rows)
+    return _ReadBlock(None, _parse(block, blocks, separator, start, layout.name))
 
 
 def _piece(rows: Sequence[GridRow], layout: FileLayout, profile: ColumnContents) -> _Piece:
@@ -206,12 +236,12 @@ def _needs_care(block: str, separator: str) -> bool:
     return block.count('"') % 2 == 1 or f'{separator} "' in block or '\n "' in block
 
 
-def _plain_piece(block: str, separator: str, start: int, length: int, layout: FileLayout) -> _Piece | None:
+def _plain_piece(block: str, separator: str, start: int, layout: FileLayout) -> _Piece | None:
     """The wanted columns of a block in which every line is a full row of data, else nothing."""
     if _needs_care(block, separator):
         return None
     try:
-        table = _arrow_table(block.encode(), separator, length, layout)
+        table = _arrow_table(block.encode(), separator, layout.usual_length, layout)
     except pa.ArrowInvalid:
         return None
     if table.num_rows != block.count("\n") or _has_other_rows(table, layout):
@@ -245,7 +275,13 @@ def _has_row_like(table: pa.Table, row: tuple[str, ...], layout: FileLayout) -> 
     for at in layout.positions.values():
         key = row[at] if at < len(row) else ""
         cells = pc.utf8_trim(table[str(at)], PADDING)
-        table = table.filter(pc.equal(pc.utf8_lower(cells) if key else cells, key))
+        table = table.filter(_may_be_spelt_as(cells, key) if key else pc.equal(cells, ""))
         if not table.num_rows:
             return False
     return True
+
+
+def _may_be_spelt_as(cells: pa.ChunkedArray, key: str) -> pa.ChunkedArray:
+    """Only of plain ASCII is the lower case sure to be the `level_key`."""
+    is_unsure = pc.or_(pc.invert(pc.string_is_ascii(cells)), pc.match_substring(cells, "  "))
+    return pc.or_(is_unsure, pc.equal(pc.ascii_lower(cells), key))

@@ -27,8 +27,18 @@ class HeaderRow:
 def find_header(rows: Sequence[Cells], request: Request) -> HeaderRow:
     """The first row that holds most of the required names and, after that, most words."""
     wanted = {level_key(name) for name in request.required}
-    candidates = [_candidate(row, position, wanted) for position, row in enumerate(rows[:SEARCHED_ROWS])]
-    return max(candidates, key=lambda each: (each.matches, each.words), default=HeaderRow(0, 0, 0))
+    searched = rows[:SEARCHED_ROWS]
+    unbeatable = (len(wanted), max(map(len, searched), default=0))
+    best = HeaderRow(0, 0, 0)
+    for position, row in enumerate(searched):
+        best = max(best, _candidate(row, position, wanted), key=_likeness)
+        if _likeness(best) == unbeatable:
+            break
+    return best
+
+
+def _likeness(row: HeaderRow) -> tuple[int, int]:
+    return row.matches, row.words
 
 
 def _candidate(row: Cells, position: int, wanted: set[str]) -> HeaderRow:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
+from reportgen.cached import cached
 from reportgen.data.files.header import SEARCHED_ROWS, locate
 from reportgen.data.files.raw import Cells, as_texts, cell_text
 from reportgen.data.files.rows import ColumnContents, GridRow, footer_start, keys
@@ -26,7 +27,7 @@ class FileLayout:
     def of(cls, rows: Sequence[GridRow], header_at: int, request: Request, name: str) -> "FileLayout":
         header = rows[header_at].cells
         skipped = frozenset([(), *(keys(row.cells) for row in rows[: header_at + 1])])
-        sample = [row for row in rows[header_at + 1 : header_at + SEARCHED_ROWS] if keys(row.cells) not in skipped]
+        sample = _without(rows[header_at + 1 : header_at + SEARCHED_ROWS], skipped)
         captions = [
             at
             for at in _caption_columns([row.cells for row in rows[header_at + 1 :]])
@@ -43,7 +44,7 @@ class FileLayout:
     def sample_cells(self) -> list[Cells]:
         return [row.cells for row in self.sample]
 
-    @property
+    @cached
     def usual_length(self) -> int:
         """The number of fields in most rows, and at least one for each name."""
         lengths = Counter(len(row.cells) for row in self.sample)
@@ -51,12 +52,7 @@ class FileLayout:
 
     def data_rows(self, rows: Sequence[GridRow]) -> list[GridRow]:
         """Without empty rows and repeats of the header."""
-        openings = {each[0] if each else "" for each in self.skipped}
-        firsts = {row.cells[0] for row in rows if row.cells}
-        suspect = {cell for cell in firsts if level_key(cell_text(cell)) in openings}
-        return [
-            row for row in rows if row.cells and (row.cells[0] not in suspect or keys(row.cells) not in self.skipped)
-        ]
+        return _without(rows, self.skipped)
 
     def without_footer(self, rows: Sequence[GridRow]) -> tuple[Sequence[GridRow], list[Note]]:
         """The last data rows less the notes and totals under them, and a note that says so."""
@@ -66,6 +62,13 @@ class FileLayout:
         footer = [row.number for row in rows[start:]]
         notes = [Note("footer", {"file": self.name, "rows": footer[:4]})] if footer else []
         return rows[:start], notes
+
+
+def _without(rows: Sequence[GridRow], skipped: frozenset[tuple[str, ...]]) -> list[GridRow]:
+    openings = {each[0] if each else "" for each in skipped}
+    firsts = {row.cells[0] for row in rows if row.cells}
+    suspect = {cell for cell in firsts if level_key(cell_text(cell)) in openings}
+    return [row for row in rows if row.cells and (row.cells[0] not in suspect or keys(row.cells) not in skipped)]
 
 
 def cells_at(rows: Sequence[GridRow], position: int) -> Cells:

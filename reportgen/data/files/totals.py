@@ -21,7 +21,8 @@ TOTAL_WORDS = (
     "totals?|totaal|totale|sum|summe|suma|somme|gesamt|mean|average|median|mittelwert|moyenne|standard deviation"
     "|合计|合計"
 )
-_LABEL = rf"(?i)(^|[\s(-])(sub|zwischen|gesamt|ins)?({TOTAL_WORDS}|overall|小计|小計)($|[\s:()])"
+_LABEL_WORDS = f"{TOTAL_WORDS}|overall|小计|小計"
+_LABEL = rf"(?i)(^|[\s(-])(sub|zwischen|gesamt|ins)?({_LABEL_WORDS})($|[\s:()])"
 _ROUNDED = 5e-3  # how far a sum may be off because its terms were rounded when saved
 _EXACT = 1e-6
 _FEWEST_TERMS = 5  # non-zero values that must be added up for a sum to mean anything
@@ -35,6 +36,11 @@ Run = slice | np.ndarray  # the rows that a total may stand for
 def reads_as_total(texts: pa.ChunkedArray) -> np.ndarray:
     """Which texts are like "Total", "North subtotal" or "Mean (all)"."""
     return pc.match_substring_regex(texts, _LABEL).fill_null(False).to_numpy()
+
+
+def may_hold_total(text: str) -> bool:
+    """False only if no cell in these lines reads as a total."""
+    return pc.match_substring_regex(as_texts([text]), f"(?i){_LABEL_WORDS}")[0].as_py()
 
 
 def find_totals(frame: pd.DataFrame, labelled: Sequence[np.ndarray], file: str, as_is: Collection[str]) -> np.ndarray:

@@ -183,6 +183,30 @@ def test_blocks_change_nothing(csv, monkeypatch, odd, size):
         assert read(path).frame.equals(whole.frame)
 
 
+ENDINGS = ["", "Note: none\n", "Note: none\n" + ",,,,\n" * 2500, "Note: see below,,,,\n" * 4500, "Total,,,,\n"]
+
+
+@pytest.mark.parametrize("ending", ENDINGS, ids=lambda ending: f"{ending[:5]} {len(ending)}")
+@pytest.mark.parametrize("length", [1998, 6000])
+def test_the_rows_between_a_files_edges_are_read_as_its_edges_are(csv, monkeypatch, length, ending):
+    lines = csv_text(ROWS * length).splitlines()[:length]
+    for odd in ({}, *({at: line} for at, line in zip(range(1995, 6000, 667), ODD_LINES, strict=True))):
+        path = csv(csv_text([HEADER]) + "".join(f"{odd.get(at, line)}\n" for at, line in enumerate(lines)) + ending)
+        with monkeypatch.context() as patch:
+            patch.setattr(delimited, "EDGE_ROWS", 10**9)
+            row_by_row = read(path)
+        table = read(path)
+        assert table.frame.equals(row_by_row.frame)
+        assert table.notes == row_by_row.notes
+
+
+@pytest.mark.parametrize("name", ["Größe", "Body  height"])
+def test_a_header_that_comes_again_in_a_middle_block_is_left_out(csv, monkeypatch, name):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 100)
+    export = f"{name},b\n" + "1,2\n" * 200
+    assert values(read(csv(export * 2), [name, "b"]))["b"] == [2] * 400
+
+
 def test_a_shifted_row_in_a_middle_block_is_refused(csv, monkeypatch):
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 100)
     assert "in row 202," in refusal(csv("a,b\n" + "1,2,\n" * 200 + "1,2,3\n" + "1,2,\n" * 200), ["a", "b"])
