@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import html
 import logging
 import os
@@ -20,6 +21,7 @@ from reportgen.report import writers
 from reportgen.report.writers import output
 from reportgen.results.json import RESULTS_NAME, Carried, carried_files
 from reportgen.results.tables import NOT_STORED, ROW_TYPES, Results
+from reportgen.study.data import DateOrder
 from reportgen.study.inputs import Inputs
 from reportgen.study.schema import Study, Style
 
@@ -133,11 +135,19 @@ class Report:
         draw_on(ax, plot)
         return ax.figure.figure
 
-    def predict(self, data: object, model: str | None = None) -> pd.Series | pd.DataFrame:
+    def predict(
+        self,
+        data: object,
+        model: str | None = None,
+        *,
+        dates: DateOrder | None = None,
+        latest_year: int | None = None,
+        date_origins: Mapping[str, str | datetime.date] | None = None,
+    ) -> pd.Series | pd.DataFrame:
         """Each row's prediction by the first model, or the one named; with several horizons, a column for each.
 
         The table needs no outcome, and is prepared as the study's data were. A row that cannot be predicted gets NaN,
-        and the cause is logged.
+        and the cause is logged. The keywords say how this table writes its dates, as they do in `fit`.
         """
         from reportgen.frames import as_frame, has_labels
         from reportgen.predicting.new_rows import predict_rows
@@ -149,9 +159,11 @@ class Report:
             raise InputError(
                 f"The data are of the type {type(data).__name__}: pass a table of pandas, polars or Arrow."
             )
+        settings = {"dates": dates, "latest_year": latest_year, "date_origins": date_origins}
         with speaking("python"), showing(self.shows_progress):
+            results = self._render(".json")
             predicted = predict_rows(
-                self._render(".json"), frame, where="the report", model=model, objects=self.objects
+                results, frame, where="the report", model=model, settings=settings, objects=self.objects
             )
             for sentence in doubt_lines(predicted):
                 _LOG.warning(printable(sentence))

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.audit.check_outcomes import Discrepancy
 from reportgen.audit.compare import differing_values
-from reportgen.audit.outcomes import Discrepancy
 from reportgen.audit.releases import Release
 from reportgen.errors import InputError
 from reportgen.report.writers import format_of
 from reportgen.report.writers.attachments import read_carried
 from reportgen.report.writers.file_format import Printed
 from reportgen.results.json import RESULTS_NAME, STUDY_NAME, JsonObject
-from reportgen.results.provenance import PREVIOUS_ROLE, Provenance
+from reportgen.results.provenance import PREVIOUS_ROLE, Provenance, stored_model_role
 from reportgen.results.seal import results_sha256, run_code, study_sha256
 from reportgen.results.written import check_depth, malformed, read_written, refusing_malformed
 from reportgen.study.basics import base_name
@@ -78,10 +78,6 @@ def input_names(study: Study) -> dict[str, str]:
     samples = {name: study.data.path_of(name) for name in study.data.sources}
     stored = {stored_model_role(model.name): model.results for model in study.model if model.results}
     return samples | stored | ({PREVIOUS_ROLE: study.data.previous} if study.data.previous else {})
-
-
-def stored_model_role(name: str) -> str:
-    return f"model {name}"
 
 
 def _release(provenance: Provenance) -> Release:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeGuard
 
-from reportgen.audit.outcomes import ABSENT, Discrepancy, StandIn
+from reportgen.audit.check_outcomes import ABSENT, Discrepancy, StandIn
 from reportgen.audit.staircase import redundant_places
 from reportgen.results.json import JsonObject
 from reportgen.results.tables import ROW_TYPES, Results

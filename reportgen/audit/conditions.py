@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Callable
 
+from reportgen.audit.check_outcomes import ABSENT
 from reportgen.audit.compare import RowDifference, is_number
 from reportgen.audit.explaining import Condition, Recomputation, RowTest
-from reportgen.audit.outcomes import ABSENT
 from reportgen.findings.data import events_per_parameter
 from reportgen.findings.evidence import FEWEST_FOR_BOOTSTRAP
 from reportgen.results.analyses import CensoringCheck

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from reportgen.audit.check_outcomes import ABSENT, Explained
 from reportgen.audit.compare import RowDifference
-from reportgen.audit.outcomes import ABSENT, Explained
 from reportgen.errors import listing
 from reportgen.results.models import ModelSummary
 from reportgen.results.tables import Results

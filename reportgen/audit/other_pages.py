@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from reportgen.audit.check_outcomes import ABSENT, CheckOutcome, Discrepancy, Passed, Unchecked
 from reportgen.audit.claim import Claim
 from reportgen.audit.compare import RowDifference, is_number
-from reportgen.audit.outcomes import ABSENT, CheckOutcome, Discrepancy, Passed, Unchecked
 from reportgen.audit.passages import NUMBER
 from reportgen.report.building import build_document
 from reportgen.report.document import Document, Number

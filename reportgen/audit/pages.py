@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
+from reportgen.audit.check_outcomes import ABSENT, CheckOutcome, Discrepancy, Passed, StandIn, Unchecked
 from reportgen.audit.claim import Claim
-from reportgen.audit.outcomes import ABSENT, CheckOutcome, Discrepancy, Passed, StandIn, Unchecked
 from reportgen.audit.passages import NUMBER, PlacedText, passages
 from reportgen.errors import InputError, listing
 from reportgen.prose.formatting import count

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from reportgen.audit.outcomes import ABSENT, Discrepancy
+from reportgen.audit.check_outcomes import ABSENT, Discrepancy
 from reportgen.errors import InputError
 from reportgen.report.writers.file_format import Printed
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from reportgen.audit.check_outcomes import Discrepancy
 from reportgen.audit.compare import Scope
-from reportgen.audit.outcomes import Discrepancy
 from reportgen.results.tables import FORMAT
 from reportgen.version import VERSION
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.audit.outcomes import Discrepancy, Explained
+from reportgen.audit.check_outcomes import Discrepancy, Explained
 from reportgen.prose.formatting import count
 from reportgen.report.terminal import printable
 

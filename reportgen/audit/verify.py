@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.audit.claim import Claim, read_claim, stored_model_role
+from reportgen.audit.check_outcomes import CheckOutcome, Discrepancy, Explained, Passed, Unchecked
+from reportgen.audit.claim import Claim, read_claim
 from reportgen.audit.compare import ResultsComparison, with_stored_digits, with_stored_numbers
 from reportgen.audit.corrections import CORRECTIONS
 from reportgen.audit.explaining import Recomputation, explain
 from reportgen.audit.locate import Located, locate
 from reportgen.audit.other_pages import check_other_pages
-from reportgen.audit.outcomes import CheckOutcome, Discrepancy, Explained, Passed, Unchecked
 from reportgen.audit.pages import check_pages
 from reportgen.audit.verification import Verification, one_line
 from reportgen.errors import InputError, listing
 from reportgen.prose.formatting import count
 from reportgen.results.json import results_dict
-from reportgen.results.provenance import PREVIOUS_ROLE
+from reportgen.results.provenance import PREVIOUS_ROLE, stored_model_role
 from reportgen.results.tables import Results
 from reportgen.running import Options, run_study
 from reportgen.study.inputs import Inputs

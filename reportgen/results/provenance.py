@@ -8,7 +8,7 @@ PREVIOUS_ROLE = "previous run"
 
 @dataclass(frozen=True, kw_only=True)
 class Input:
-    role: str  # "development", an external sample's name, "model NAME" for a stored model, or PREVIOUS_ROLE
+    role: str  # "development", an external sample's name, `stored_model_role`, or PREVIOUS_ROLE
     name: str  # the file's base name
     sha256: str
     in_memory: bool = False  # a DataFrame: no file can be checked against the hash
@@ -26,3 +26,7 @@ class Provenance:
     versions: dict[str, str]
     verifiable: bool  # false for a run from a DataFrame or an estimator
     estimators: dict[str, str] = field(default_factory=dict)  # by model: the object that ran, with its parameters
+
+
+def stored_model_role(name: str) -> str:
+    return f"model {name}"

@@ -135,3 +135,16 @@ def test_the_style_sheet_that_a_file_names_is_not_opened(tmp_path):
     report.save(tmp_path / "results.json")
     assert "rebeccapurple" not in reportgen.load(tmp_path / "results.json")._repr_html_()
     assert "rebeccapurple" in reportgen.load(tmp_path / "results.json", css=tmp_path / "house.css")._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("born", "advice"),
+    [(366.0, {"date_origins": {"born": "1960-01-01"}}), ("13/01/61", {"latest_year": 2020})],
+)
+def test_predict_takes_the_settings_for_dates_that_its_refusals_advise(born, advice):
+    rows = FRAME.assign(born=[f"{2020 - round(age)}-06-01" for age in FRAME["age"]])
+    report = reportgen.fit(rows, "died ~ year", derive={"year": "year(born)"}, bootstrap=0, folds=0, split=0)
+    new = pd.DataFrame({"born": [born]})
+    with pytest.raises(reportgen.InputError, match=next(iter(advice))):
+        report.predict(new)
+    assert report.predict(new, **advice).equals(report.predict(pd.DataFrame({"born": ["1961-01-13"]})))

@@ -14,7 +14,7 @@ from reportgen.models.base import Model
 from reportgen.models.fixed import ColumnPredictor
 from reportgen.models.sources.base import Modelled, StudyModel
 from reportgen.models.stored import StoredModel, read_stored_model, underlying
-from reportgen.results.provenance import Input
+from reportgen.results.provenance import Input, stored_model_role
 from reportgen.study import schema
 from reportgen.study.inputs import read_bytes
 
@@ -28,7 +28,7 @@ class StoredSource(StudyModel):
     def read(cls, study: schema.Study, settings: schema.ModelSettings, path: Path) -> "StoredSource":
         content = read_bytes(path, limits.RESULTS_BYTES)
         stored = read_stored_model(content, path.name, settings.results_model, study.data.as_is)
-        file = Input(role=f"model {settings.name}", name=path.name, sha256=hashlib.sha256(content).hexdigest())
+        file = Input(role=stored_model_role(settings.name), name=path.name, sha256=hashlib.sha256(content).hexdigest())
         return cls(study, settings, stored, file)
 
     @property
