@@ -103,7 +103,7 @@ class _Watch:
         """
         summary = self.results.sample(sample)
         whole = self.results.measure(self.model.name, sample, name)
-        may_repeat = summary.subjects < summary.used or self.results.design(sample)
+        may_repeat = summary.has_repeats or self.results.design(sample)
         as_if_apart = math.hypot(*(each.weight * each.se for each in readings)) / sum(each.weight for each in readings)
         if not (may_repeat and whole and whole.se and whole.se > as_if_apart > 0):
             return readings

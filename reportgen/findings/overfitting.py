@@ -24,7 +24,12 @@ def overfitting(results: Results) -> Iterator[Finding]:
             continue
         is_sure = slope.upper is not None and slope.upper < 1
         is_gross = is_sure and slope.estimate < GROSSLY_OVERFITTED
-        case = "horizon" if _is_low_in_own_rows(judged, slope.estimate) else "shown" if is_sure else "possible"
+        if _is_low_in_own_rows(judged, slope.estimate):
+            case = "horizon"
+        elif is_sure:
+            case = "shown"
+        else:
+            case = "possible"
         yield judged.finding("overfitting", "serious" if is_gross else "warning", case=case, measure=stated(slope))
 
 

@@ -17,7 +17,7 @@ def vocabulary(results: Results) -> dict[str, str]:
     """With `unit` and `units` for what a sample's size counts: subjects, or rows where a subject has several."""
     report = results.study.report
     words = report.vocabulary
-    has_repeats = any(each.subjects < each.used for each in results.samples)
+    has_repeats = any(each.has_repeats for each in results.samples)
     names_only_rows = "row" in report.words and "subject" not in report.words
     word = "row" if has_repeats or names_only_rows else "subject"
     return words | {"unit": words[word], "units": words[PLURALS[word]]}

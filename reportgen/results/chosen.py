@@ -50,7 +50,7 @@ def goes_by_calibration(results: Results) -> bool:
     return any(results.definition(name).role in ("calibration", "overall") for name in chosen_measures(results).names)
 
 
-def page_one_measures(results: Results, model: ModelSummary) -> list[tuple[str, float | None]]:
+def page_one_measures(results: Results, model: ModelSummary) -> list[MeasureKey]:
     """Each measure that the model has, with its cut-off. One that nobody chose stays off page one."""
     chosen = chosen_measures(results)
     if not chosen.is_default and (keys := _with_cutoffs(results, model, chosen.names)):
@@ -61,12 +61,17 @@ def page_one_measures(results: Results, model: ModelSummary) -> list[tuple[str, 
     return keys[:_MOST_BY_DEFAULT]
 
 
-def _with_cutoffs(results: Results, model: ModelSummary, names: Sequence[str]) -> list[tuple[str, float | None]]:
+def _with_cutoffs(results: Results, model: ModelSummary, names: Sequence[str]) -> list[MeasureKey]:
     """In the order of the names; those at a further cut-off follow."""
     first, *further = model.chosen_cutoffs or (None,)
     at_cutoff = {each.name for each in results.definitions if each.role == "classification"}
-    keys = [(name, first if name in at_cutoff else None) for name in names]
-    keys += [(name, at) for at in further for name in names if name in at_cutoff]
+    keys = [MeasureKey(name, first if name in at_cutoff else None) for name in names]
+    keys += [MeasureKey(name, at) for at in further for name in names if name in at_cutoff]
+    return in_evidence(results, model, keys)
+
+
+def in_evidence(results: Results, model: ModelSummary, keys: Iterable[MeasureKey]) -> list[MeasureKey]:
+    """Those that the model has in some sample of its evidence."""
     return [key for key in keys if any(results.measure(model.name, sample, *key) for sample in model.evidence)]
 
 

@@ -61,6 +61,11 @@ class ModelSummary(AtHorizon):
         return suffices(self.gives, "score")
 
     @property
+    def validated_in(self) -> list[str]:
+        """Its best method of internal validation, and then its evidence."""
+        return list(dict.fromkeys(filter(None, (self.internal_evidence, *self.evidence))))
+
+    @property
     def chosen_cutoffs(self) -> tuple[float | None, ...]:
         return self.cutoffs if self.cutoffs_chosen else ()
 

@@ -27,6 +27,11 @@ class SampleSummary(AtHorizon):
     median_follow_up: float | None = None  # by reverse Kaplan-Meier
     observed: float | None = None  # the event rate, the risk at the horizon or the mean outcome
 
+    @property
+    def has_repeats(self) -> bool:
+        """Whether some subject has several rows."""
+        return self.subjects < self.used
+
 
 @dataclass(frozen=True, kw_only=True)
 class MissingValues(Row):

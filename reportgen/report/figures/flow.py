@@ -156,7 +156,7 @@ def _reason_line(reason: str) -> _Line:
 
 
 def _analysed(view: View, every: Sequence[SampleFlow]) -> Iterator[_Line]:
-    if any(each.summary.subjects != each.summary.used for each in every):
+    if any(each.summary.has_repeats for each in every):
         yield _Line(view.text("flow.rows_analysed"), lambda each: each.summary.used)
         yield _Line(view.text("data.count.subjects"), lambda each: each.summary.subjects, is_detail=True)
     else:

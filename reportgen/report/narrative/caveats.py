@@ -48,7 +48,12 @@ def _by_weight(prose: Prose, covered: Collection[str]) -> Iterator[Text]:
         if finding.severity == "serious":
             yield (finding.code == "harmful_cutoff" and harm(prose, model)) or _quoted(prose, finding)
     if not results.external_samples:
-        case = "given_model" if model.fixed else "no_external" if model.internal_evidence else "apparent"
+        if model.fixed:
+            case = "given_model"
+        elif model.internal_evidence:
+            case = "no_external"
+        else:
+            case = "apparent"
         yield prose.say(f"narrative.caveat.unproven.{case}", flaw=_small_development(prose) or _left_out(prose))
     for flaw in (_small_validation(prose), _left_out(prose), _small_development(prose)):
         yield prose.say("narrative.caveat.main", flaw=flaw) if flaw else ""

@@ -18,7 +18,7 @@ def events(prose: Prose, samples: Sequence[SampleSummary]) -> str:
     if any(each.events is None for each in samples):
         return ""
     amount = sum((each.events or 0) if each.events_by_horizon is None else each.events_by_horizon for each in samples)
-    has_repeats = any(each.subjects < each.used for each in samples)
+    has_repeats = any(each.has_repeats for each in samples)
     subjects = sum(each.subjects_with_event or 0 for each in samples) if has_repeats else 0
     return prose.plain("narrative.events", amount=amount, subjects=subjects, condition=condition(prose))
 

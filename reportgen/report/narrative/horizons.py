@@ -8,11 +8,11 @@ from reportgen.prose.text import Text
 from reportgen.report.narrative.decisions import called
 from reportgen.report.narrative.passage import Passage, numerals
 from reportgen.report.narrative.performance import estimates, over_samples
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.models import ModelSummary
 from reportgen.study.validation_methods import method_of
 
 _MOST_IN_TURN = 4  # horizons that are each stated; of more, the first and the last are
-_AT_A_CUTOFF = ("sensitivity", "specificity")
 _MOST_SAMPLES = 2  # that each get their own sentences
 
 
@@ -41,7 +41,7 @@ def _measures(prose: Prose, model: ModelSummary) -> list[str]:
     traits = prose.results.outcome.traits
     is_own_data = not model.fixed and method_of(model.evidence[0]).internal
     if not model.has_calibration:
-        return [traits.roc_area or traits.ranking] if model.has_ranking else list(_AT_A_CUTOFF)
+        return [traits.roc_area or traits.ranking] if model.has_ranking else list(OF_ONE_CLASS)
     return [traits.roc_area or traits.ranking, "brier", *([] if is_own_data else [traits.level]), traits.slope]
 
 
@@ -54,7 +54,7 @@ def _over_time(
     if not rows:
         return ""
     decimals = {len(numerals(prose, row)[0].partition(".")[2]) for row in rows}
-    stated = passage.value if len(decimals) == 1 or name in _AT_A_CUTOFF else prose.with_interval
+    stated = passage.value if len(decimals) == 1 or name in OF_ONE_CLASS else prose.with_interval
     values = [prose.say("horizons.at", value=stated(row), time=row.horizon) for row in rows]
     is_abridged = len(rows) == len(horizons) < len(prose.results.outcome.horizons)
     return prose.say("horizons.first_and_last" if is_abridged else "horizons.measured", name=name, values=values)
@@ -79,7 +79,7 @@ def _at_cutoff(passage: Passage, model: ModelSummary) -> Text:
     first, *_, last = prose.results.outcome.horizons
     sample = model.evidence[0]
     clauses = [
-        each for name in _AT_A_CUTOFF if (each := _over_time(passage, model.name, sample, name, (first, last), at))
+        each for name in OF_ONE_CLASS if (each := _over_time(passage, model.name, sample, name, (first, last), at))
     ]
     if not clauses:
         return ""

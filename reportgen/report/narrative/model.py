@@ -82,7 +82,12 @@ def _main_effects(passage: Passage, model: ModelSummary) -> Text:
     ]
     if not stated:
         return ""
-    case = "only" if len(model.columns) == 1 else "tested" if tests else "untested"
+    if len(model.columns) == 1:
+        case = "only"
+    elif tests:
+        case = "tested"
+    else:
+        case = "untested"
     return prose.say(f"narrative.model.effects.{case}", effects=stated)
 
 

@@ -65,7 +65,12 @@ def _compared(passage: Passage, name: str, main: Estimates, again: Estimates) ->
         )
         for place, key in enumerate(moved[:_MOST_STATED] or both[:1])
     ]
-    case = "outside" if moved else "inside" if is_inside else "unjudged"
+    if moved:
+        case = "outside"
+    elif is_inside:
+        case = "inside"
+    else:
+        case = "unjudged"
     return prose.say(
         f"narrative.sensitivity.{case}",
         name=name,

@@ -9,13 +9,13 @@ from reportgen.prose.text import Text
 from reportgen.report.evidence import uncorrected
 from reportgen.report.narrative.decisions import called
 from reportgen.report.sections.cells import percent_cell
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.compared import Comparison, test_of, verdict_on
 from reportgen.results.diagnostic import Indeterminate, IndeterminateEstimate, PredictiveValue
 from reportgen.results.performance import Difference, Estimate
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import BOOTSTRAP, CROSS_VALIDATION, SPLIT
 
-PAIR = ("sensitivity", "specificity")
 _RARE = 0.01  # a stated prevalence under which predictive values need a further decimal
 
 
@@ -33,7 +33,7 @@ def _share(prose: Prose, row: Estimate, is_first: bool = False, digits: int = 1)
 
 def _pair(results: Results, model: str, sample: str, at: float | None) -> list[Estimate]:
     """Those of the two that exist."""
-    rows = (results.measure(model, sample, name, at) for name in PAIR)
+    rows = (results.measure(model, sample, name, at) for name in OF_ONE_CLASS)
     return [row for row in rows if row and row.estimate is not None]
 
 
@@ -41,7 +41,7 @@ def accuracy_at(prose: Prose, model: str, samples: Sequence[str], at: float | No
     """In one sample with intervals; in several, as ranges."""
     rows = [row for sample in samples for row in _pair(prose.results, model, sample, at)]
     found = []
-    for name in PAIR:
+    for name in OF_ONE_CLASS:
         own = [row for row in rows if row.name == name]
         if len(own) > 1:
             values = [row.estimate or 0 for row in own]
@@ -71,7 +71,7 @@ def rechosen_sentence(prose: Prose, model: str) -> Text:
         return ""
     for sample in (BOOTSTRAP, CROSS_VALIDATION, SPLIT):
         rows = _pair(prose.results, model, sample, summary.target_cutoff)
-        if len(rows) == len(PAIR):
+        if len(rows) == len(OF_ONE_CLASS):
             values = {row.name: _share(prose, row) for row in rows}
             return prose.say("accuracy.rechosen", is_corrected=sample == BOOTSTRAP, sample=sample, **values)
     return ""
@@ -89,7 +89,7 @@ def predictive_sentences(prose: Prose, model: str, sample: str, at: float | None
 
 def paired_gaps(results: Results, model: str, against: str, sample: str, at: float | None) -> list[Difference]:
     gaps = Comparison(model, against).differences(results, sample)
-    return [gap for gap in gaps if gap.name in PAIR and gap.at == at and gap.estimate is not None]
+    return [gap for gap in gaps if gap.name in OF_ONE_CLASS and gap.at == at and gap.estimate is not None]
 
 
 def paired_sentence(prose: Prose, model: str, against: str, sample: str, at: float | None) -> Text:

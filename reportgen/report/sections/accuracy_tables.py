@@ -7,7 +7,7 @@ from reportgen.prose.shares import PERCENTAGES, stated_percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Table
-from reportgen.report.sections.accuracy_sentences import PAIR, share_digits
+from reportgen.report.sections.accuracy_sentences import share_digits
 from reportgen.report.sections.cells import (
     TableRow,
     grouped,
@@ -20,6 +20,7 @@ from reportgen.report.sections.cells import (
 from reportgen.report.sections.cutoffs import point_heading
 from reportgen.report.sections.two_by_two import Counts, ModelAtCutoff, counts_at
 from reportgen.report.sentences import table_notes
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.compared import Comparison, comparisons
 from reportgen.results.diagnostic import PredictiveValue
 from reportgen.results.models import ModelSummary
@@ -36,7 +37,7 @@ def tests_of(results: Results) -> list[ModelSummary]:
     tests = [
         model
         for model in results.own_models
-        if model.chosen_cutoffs and results.measure(model.name, model.evidence[0], PAIR[0], model.cutoffs[0])
+        if model.chosen_cutoffs and results.measure(model.name, model.evidence[0], OF_ONE_CLASS[0], model.cutoffs[0])
     ]
     return sorted(tests, key=lambda model: model.name != leading)
 
@@ -67,7 +68,7 @@ def _cell(prose: Prose, point: ModelAtCutoff, name: str) -> Cell:
 
 def fraction(counts: Counts | None, name: str) -> str:
     """'44/51', for a measure that is one."""
-    if counts is None or name not in (*PAIR, *PREDICTIVE):
+    if counts is None or name not in (*OF_ONE_CLASS, *PREDICTIVE):
         return ""
     right, wrong = {
         "sensitivity": (counts.tp, counts.fn),
@@ -91,7 +92,7 @@ def accuracy_table(prose: Prose, points: Sequence[ModelAtCutoff]) -> Table:
     def rows(point: ModelAtCutoff) -> list[TableRow]:
         return without_blanks(
             (prose.label(name), *([fraction(counts[point], name)] if has_counts else []), _cell(prose, point, name))
-            for name in (*PAIR, *_ratios(prose.results), *PREDICTIVE)
+            for name in (*OF_ONE_CLASS, *_ratios(prose.results), *PREDICTIVE)
         )
 
     columns = [text_column(prose, "tables.column.measure")]
@@ -113,10 +114,10 @@ def _dash_note(prose: Prose, points: Sequence[ModelAtCutoff]) -> Iterator[Text]:
 def leading_table(prose: Prose, points: Sequence[ModelAtCutoff], most_prevalences: int) -> Table:
     """For page one: the test beside its comparator with their difference, or the test in each sample."""
     is_comparison = len({point.model for point in points}) > 1
-    gaps = [_difference(prose, points, name) for name in PAIR] if is_comparison else []
+    gaps = [_difference(prose, points, name) for name in OF_ONE_CLASS] if is_comparison else []
     rows: list[tuple[Cell, ...]] = [
         (prose.label(name), *(_cell(prose, point, name) for point in points))
-        for name in (*PAIR, *_ratios(prose.results))
+        for name in (*OF_ONE_CLASS, *_ratios(prose.results))
     ]
     columns = [
         text_column(prose, "tables.column.measure"),
@@ -124,7 +125,7 @@ def leading_table(prose: Prose, points: Sequence[ModelAtCutoff], most_prevalence
     ]
     if any(gaps):
         columns.append(Column(prose.plain("diagnostic.column.difference")))
-        rows[: len(PAIR)] = [(*row, gap) for row, gap in zip(rows, gaps, strict=False)]
+        rows[: len(OF_ONE_CLASS)] = [(*row, gap) for row, gap in zip(rows, gaps, strict=False)]
     rows += _predictive_rows(prose, points, most_prevalences)
     samples = [point.sample for point in points if point.model == points[0].model]
     caption = prose.say("diagnostic.page.caption", where=prose.where(samples), is_comparison=any(gaps))
@@ -150,8 +151,9 @@ def _predictive_rows(prose: Prose, points: Sequence[ModelAtCutoff], most: int) -
     """At the stated prevalences; without one, at the sample's own."""
     results = prose.results
     prevalences = list(dict.fromkeys(results.study.decision.prevalences))[:most]
-    for name in () if prevalences else PREDICTIVE:
-        yield prose.plain(f"diagnostic.page.{name}", prevalence=""), *(_cell(prose, each, name) for each in points)
+    if not prevalences:
+        for name in PREDICTIVE:
+            yield prose.plain(f"diagnostic.page.{name}", prevalence=""), *(_cell(prose, each, name) for each in points)
     for prevalence in prevalences:
         for name in PREDICTIVE:
             found = (

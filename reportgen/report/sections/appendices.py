@@ -21,7 +21,7 @@ def secondary_section(prose: Prose) -> Iterator[Section]:
 
 def _secondary_table(prose: Prose) -> Iterator[Block]:
     model = prose.results.models[0]
-    samples = list(dict.fromkeys(filter(None, [model.internal_evidence, *model.evidence])))
+    samples = model.validated_in
     measures = measures_of(prose.results, "secondary")
     if rows := measure_rows(prose, model.name, samples, measures):
         notes = table_notes(*measure_notes(prose, rows, measures))

@@ -7,15 +7,9 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Number, RowGroup, Table
 from reportgen.report.flow import flows, has_steps, is_drawn
+from reportgen.report.incomplete import gaps_left_to_models, incomplete_rows
 from reportgen.report.narrative.counts import condition
-from reportgen.report.sections.cells import (
-    TableRow,
-    count_cell,
-    gaps_left_to_models,
-    incomplete_rows,
-    number_columns,
-    text_column,
-)
+from reportgen.report.sections.cells import TableRow, count_cell, number_columns, text_column
 from reportgen.report.sections.shifts import prediction_shifts, shift_cells, shift_columns, shift_note
 from reportgen.report.sentences import table_notes
 from reportgen.results.samples import (
@@ -56,7 +50,7 @@ def _is_split(results: Results) -> bool:
 
 
 def _has_repeats(results: Results) -> bool:
-    return any(each.subjects != each.used for each in results.samples)
+    return any(each.has_repeats for each in results.samples)
 
 
 def _heading(prose: Prose, group: OutcomeGroup) -> Column:

@@ -9,7 +9,8 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report import effects
 from reportgen.report.document import Cell, Column, Number, Table
-from reportgen.report.sections.cells import complete_case_twins, p_cell, text_column
+from reportgen.report.incomplete import complete_case_twins
+from reportgen.report.sections.cells import p_cell, text_column
 from reportgen.report.sections.equations import competing_models
 from reportgen.report.sentences import table_notes
 from reportgen.results.models import Coefficient, ModelSummary

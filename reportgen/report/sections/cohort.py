@@ -31,7 +31,7 @@ def _legend(prose: Prose, band: list[SampleFlow]) -> Iterator[Text]:
         yield prose.say("flow.conditions")
     if len(band[0].exclusions) > 1:
         yield prose.say("flow.first_reason")
-    if any(each.summary.subjects != each.summary.used for each in band):
+    if any(each.summary.has_repeats for each in band):
         yield prose.say("flow.counts_rows")
 
 

@@ -141,12 +141,11 @@ def _fit(prose: Prose) -> Iterator[Block]:
             count_cell(len(results.rows(Coefficient, model=model))),
             Number(number(fit.log_likelihood, 1)),
         ]
-        for name in ("aic", "bic"):
-            cells.append(Number(number(getattr(fit, name), 1)))
-            pair = by_other_model.get(model)
-            cells.append(
-                Number(number(getattr(fits[pair.new], name) - getattr(fits[pair.comparator], name), 1)) if pair else ""
-            )
+        gaps: list[Cell] = ["", ""]
+        if pair := by_other_model.get(model):
+            new, comparator = fits[pair.new], fits[pair.comparator]
+            gaps = [Number(number(new.aic - comparator.aic, 1)), Number(number(new.bic - comparator.bic, 1))]
+        cells += [Number(number(fit.aic, 1)), gaps[0], Number(number(fit.bic, 1)), gaps[1]]
         rows.append((model, *cells))
     notes = [prose.say("comparison.fit.note", first_is_new=pairs[0].new == first)]
     if any(model.select for model in results.own_models):

@@ -6,11 +6,9 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Block, Item, Items, Paragraph, Section
 from reportgen.report.flow import cut_from_development, flows
+from reportgen.report.incomplete import gaps_left_to_models
 from reportgen.report.narrative.summary import conclusion
 from reportgen.report.printed import printed_findings
-from reportgen.report.sections.cells import (
-    gaps_left_to_models,
-)
 from reportgen.report.sections.criteria_tables import criteria_tables
 from reportgen.report.sections.imputation_methods import imputation_limitations
 from reportgen.report.sections.sampling import sampling_limitations
@@ -35,7 +33,7 @@ def conclusions_section(prose: Prose) -> Iterator[Section]:
 
 def _findings(prose: Prose) -> Iterator[Block]:
     printed = printed_findings(prose)
-    case = "introduction" if printed[1:] else "only_one" if printed else "none"
+    case = {0: "none", 1: "only_one"}.get(len(printed), "introduction")
     yield Paragraph(prose.say(f"conclusions.findings.{case}"))
     if printed:
         yield Items(tuple(Item(each.text, each.severity) for each in printed))

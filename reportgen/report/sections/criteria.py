@@ -143,9 +143,8 @@ def deciding_digits(verdict: Verdict, usual: int) -> int:
     judged = [verdict.estimate, *((verdict.lower, verdict.upper) if verdict.on == "interval" else ())]
     limits = [each for each in (verdict.min, verdict.max, verdict.amber_min, verdict.amber_max) if each is not None]
     digits = usual
-    while digits < _MOST_DIGITS and any(
-        each and each not in limits and round(each, digits) in limits for each in judged
-    ):
+    off_limits = [each for each in judged if each and each not in limits]
+    while digits < _MOST_DIGITS and any(round(each, digits) in limits for each in off_limits):
         digits += 1
     return digits
 

@@ -10,7 +10,6 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Block, Cell, Column, Number, Table
 from reportgen.report.evidence import uncorrected
 from reportgen.report.sections.accuracy_sentences import (
-    PAIR,
     accuracy_at,
     no_result_sentences,
     predictive_sentences,
@@ -34,9 +33,10 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sections.two_by_two import MOST_ACROSS, two_by_two_table
 from reportgen.report.sentences import among, keys_of, pointing, sentences, table_notes
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.diagnostic import Indeterminate, IndeterminateEstimate, PredictiveValue
 
-_OF_OTHER_MODELS = (*PAIR, "classification_error", NET_BENEFIT)
+_OF_OTHER_MODELS = (*OF_ONE_CLASS, "classification_error", NET_BENEFIT)
 _MOST_IN_PROSE = 2  # cut-offs, or tests with gaps
 
 
@@ -195,7 +195,7 @@ def no_result_table(prose: Prose, samples: Sequence[str]) -> Iterator[Table]:
     columns = [text_column(prose, "accuracy.counted.as"), *number_columns(prose, "tables.column.rows")]
     columns += number_columns(prose, "tables.column.events")
     if results.rows(IndeterminateEstimate):
-        columns += [Column(prose.label(name)) for name in PAIR]
+        columns += [Column(prose.label(name)) for name in OF_ONE_CLASS]
     caption = prose.say("accuracy.no_result_caption", where=prose.where(shown))
     notes = table_notes(prose.say("accuracy.no_result_note"))
     yield Table("no-result", caption, tuple(columns), grouped(groups), notes)

@@ -9,8 +9,9 @@ from reportgen.report import effects
 from reportgen.report.document import Block, Cell, Column, Number, Table
 from reportgen.report.figures import effect_plots, forest
 from reportgen.report.figures.view import View
+from reportgen.report.incomplete import was_imputed
 from reportgen.report.sections import plates
-from reportgen.report.sections.cells import number_columns, p_cell, text_column, was_imputed
+from reportgen.report.sections.cells import number_columns, p_cell, text_column
 from reportgen.report.sentences import table_notes
 from reportgen.results.effects import Effect, EffectPoint, TermTest
 from reportgen.results.models import ModelSummary

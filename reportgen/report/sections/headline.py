@@ -7,7 +7,6 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Block, Column, Item, Items, Subheading, Table
 from reportgen.report.printed import leading_findings, printed_findings
 from reportgen.report.sections.cells import (
-    MeasureKey,
     measure_row,
     number_columns,
     text_column,
@@ -52,7 +51,7 @@ def _table_by_sample(prose: Prose, samples: Sequence[str]) -> Table:
     """With one sample, there is room to say how to read each measure."""
     results = prose.results
     model = results.models[0]
-    keys = [MeasureKey(*each) for each in page_one_measures(results, model)]
+    keys = page_one_measures(results, model)
     rows = {key: row for key in keys if any((row := measure_row(prose, model.name, samples, key))[1:])}
     columns = [text_column(prose, "tables.column.measure")]
     columns += [Column(clipped(prose.sample_name(each), _LONGEST_HEADING)) for each in samples]

@@ -1,5 +1,6 @@
 """Performance at each of several horizons."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -24,7 +25,6 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sentences import among, keys_of, paragraphs, sentences, table_notes
 from reportgen.results.chosen import chosen_measures
-from reportgen.results.models import ModelSummary
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import SPLIT
 
@@ -63,15 +63,11 @@ def naming_its_horizon(prose: Prose, block: Block) -> Block:
     return replace(block, caption=sentences([block.caption, prose.say("horizons.elsewhere")]))
 
 
-def _samples(model: ModelSummary) -> list[str]:
-    return list(dict.fromkeys(filter(None, (model.internal_evidence, *model.evidence))))
-
-
 def _measures(results: Results) -> list[str]:
     """Those that the author chose come first."""
     chosen = chosen_measures(results)
     names = dict.fromkeys((*(() if chosen.is_default else chosen.names), *_USUAL_MEASURES))
-    taken = {row.name for row in results.measures if row.sample in _samples(results.models[0])}
+    taken = {row.name for row in results.measures if row.sample in results.models[0].validated_in}
     return [name for name in names if name in taken and results.definition(name).role != "classification"]
 
 
@@ -81,10 +77,10 @@ def _performance_table(prose: Prose) -> Iterator[Table]:
     if not keys:
         return
     models = [model for model in results.own_models if model.has_ranking]
-    is_too_long = sum(len(_samples(model)) for model in models) * len(results.outcome.horizons) > _MOST_ROWS
+    is_too_long = sum(len(model.validated_in) for model in models) * len(results.outcome.horizons) > _MOST_ROWS
     rows: list[TableRow] = []
     for model in models[:1] if is_too_long else models:
-        for sample in _samples(model):
+        for sample in model.validated_in:
             named = model.name if len(results.own_models) > 1 else ""
             rows.append(RowGroup(prose.plain("horizons.table.group", sample=sample, model=named, called="")))
             for horizon in results.outcome.horizons:
@@ -145,7 +141,7 @@ def _cutoff_table(prose: Prose) -> Iterator[Table]:
 def _figure(prose: Prose) -> Iterator[Figure]:
     results = prose.results
     first = results.models[0]
-    view = View(prose, [first.name], _samples(first)[: plates.MOST_PANELS])
+    view = View(prose, [first.name], first.validated_in[: plates.MOST_PANELS])
     if len(first.evidence) == 1 and len(results.own_models) > 1:
         models = [each.name for each in results.own_models if results.measure(each.name, first.evidence[0], "auc")]
         view = View(prose, models[: plates.MOST_PANELS], first.evidence) if first.name in models[:-1] else view
@@ -164,7 +160,8 @@ def _calibration_plots(prose: Prose) -> list[Block]:
     earlier = prose.results.outcome.horizons[:-1]
     evidence = prose.results.models[0].evidence[:_MOST_OVERLAID]
     figures = []
-    for place, horizon in enumerate(earlier[:: -(-len(earlier) // _MOST_CALIBRATION_PLOTS)], 1):
+    step = math.ceil(len(earlier) / _MOST_CALIBRATION_PLOTS)
+    for place, horizon in enumerate(earlier[::step], 1):
         for view in plates.views(prose.at(horizon), "calibration", evidence):
             draw = plates.calibration_plate if len(view.samples) == 1 else plates.overlaid_calibration_plate
             figure = draw(view, f"earlier-calibration-{place}")

@@ -57,7 +57,7 @@ def _equations(prose: Prose, summaries: Sequence[ImputationSummary]) -> Iterator
     )
     if _has_derived_terms(results):
         yield prose.say("imputation.methods.passive")
-    if any(results.sample(each.sample).subjects < results.sample(each.sample).used for each in summaries):
+    if any(results.sample(each.sample).has_repeats for each in summaries):
         shared = [name for each in summaries for name in each.by_subject]
         yield prose.say("imputation.methods.subjects", columns=nouns(shared) if shared else "")
     if len(results.samples) > 1:

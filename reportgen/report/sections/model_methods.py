@@ -6,9 +6,9 @@ from reportgen.formula.functions import given_knots
 from reportgen.formula.syntax import parse_formula
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text, capital
+from reportgen.report.incomplete import gaps_left_to_models, incomplete_rows, was_imputed
 from reportgen.report.sections.baselines import baseline_methods
 from reportgen.report.sections.bedside import bedside_methods
-from reportgen.report.sections.cells import gaps_left_to_models, incomplete_rows, was_imputed
 from reportgen.report.sections.checks import checks_made
 from reportgen.report.sections.imputation_methods import imputation_methods
 from reportgen.results.models import ModelSummary

@@ -6,9 +6,10 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.authored import authors_blocks
 from reportgen.report.document import Block, Section
+from reportgen.report.incomplete import complete_case_twins
 from reportgen.report.narrative.model import model_results
 from reportgen.report.sections import equations
-from reportgen.report.sections.cells import complete_case_twins, measures_of, model_heading
+from reportgen.report.sections.cells import measures_of, model_heading
 from reportgen.report.sections.checks import check_blocks
 from reportgen.report.sections.coefficients import coefficient_table
 from reportgen.report.sections.effects import effect_figures, effects_table

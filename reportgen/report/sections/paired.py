@@ -6,11 +6,12 @@ from reportgen.prose.shares import PERCENTAGES, in_points
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Column, Table
-from reportgen.report.sections.accuracy_sentences import PAIR, paired_gaps
+from reportgen.report.sections.accuracy_sentences import paired_gaps
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, p_cell, text_column
 from reportgen.report.sections.criteria import DIGITS_OF_SHARE, deciding_digits
 from reportgen.report.sections.non_inferiority import margin_of, margin_phrase
 from reportgen.report.sentences import table_notes
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.compared import Comparison, comparisons, test_of
 from reportgen.results.diagnostic import PairedCalls
 from reportgen.results.judgements import Verdict
@@ -76,7 +77,7 @@ def agreement_table(prose: Prose) -> Iterator[Table]:
     caption = prose.say("agreement.caption", pair=None if len(groups) > 1 or others else first)
     if len(groups) == 1 and others:
         groups[""] = []  # so that the one pair is named
-    has_repeats = any(each.subjects < each.used for each in results.samples)
+    has_repeats = any(each.has_repeats for each in results.samples)
     notes = table_notes(prose.say("agreement.note"), prose.say("two_by_two.rows_note") if has_repeats else "")
     yield Table("agreement", caption, columns, grouped(groups), notes)
 
@@ -89,7 +90,7 @@ def _calls(prose: Prose, comparison: Comparison) -> list[PairedCalls]:
 
 
 def _row(prose: Prose, calls: PairedCalls) -> TableRow:
-    name = PAIR[0] if calls.has_event else PAIR[1]
+    name = OF_ONE_CLASS[0] if calls.has_event else OF_ONE_CLASS[1]
     gaps = paired_gaps(prose.results, calls.model, calls.against, calls.sample, calls.at)
     tests = (test_of(prose.results, gap) for gap in gaps if gap.name == name)
     chance = next((p_cell(test.p_value) for test in tests if test), "")

@@ -12,7 +12,7 @@ from reportgen.report.sections.cells import TableRow, count_cell, number_columns
 from reportgen.results.sampling import SamplingSummary
 from reportgen.results.tables import Results
 from reportgen.study.sampling import SamplingSettings
-from reportgen.study.validation_methods import DEVELOPMENT, method_of
+from reportgen.study.validation_methods import CROSS_VALIDATION, DEVELOPMENT, SPLIT, method_of
 
 
 def _by_settings(results: Results) -> dict[SamplingSettings, list[str]]:
@@ -68,7 +68,7 @@ def _fitting(prose: Prose) -> Iterator[Text]:
     methods = [method_of(each.sample) for each in results.resampling]
     if any(method.corrected for method in methods):
         yield prose.say("sampling.methods.bootstrap", settings=settings)
-    if settings.units and any(each.sample in ("cross_validation", "split") for each in results.resampling):
+    if settings.units and any(each.sample in (CROSS_VALIDATION, SPLIT) for each in results.resampling):
         yield prose.say("sampling.methods.folds")
     if any(model.select for model in results.own_models):
         yield prose.say("sampling.methods.selection")

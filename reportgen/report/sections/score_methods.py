@@ -7,8 +7,9 @@ from reportgen.prose.shares import stated_percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.narrative.decisions import called
-from reportgen.report.sections.accuracy_sentences import PAIR, target_sentence
+from reportgen.report.sections.accuracy_sentences import target_sentence
 from reportgen.report.sections.non_inferiority import margin_of
+from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.compared import comparisons
 from reportgen.results.diagnostic import IndeterminateEstimate
 from reportgen.results.tables import Results
@@ -88,8 +89,8 @@ def accuracy_intervals(prose: Prose) -> Iterator[Text]:
 
 def _compares_calls(results: Results) -> bool:
     """Whether the report gives a paired difference of sensitivity, and its test."""
-    if not any(test.name == f"{PAIR[0]}_difference" for test in results.tests):
+    if not any(test.name == f"{OF_ONE_CLASS[0]}_difference" for test in results.tests):
         return False
     shown = [key.name for each in comparisons(results) for key in each.measures(results, each.evidence(results))]
     judged = [each.measure for each in results.criteria if each.against and not each.is_change]
-    return bool(results.paired_calls or set(PAIR) & {*shown, *judged})
+    return bool(results.paired_calls or set(OF_ONE_CLASS) & {*shown, *judged})

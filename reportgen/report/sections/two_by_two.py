@@ -123,7 +123,7 @@ def _notes(prose: Prose, points: Sequence[ModelAtCutoff]) -> Iterator[Text]:
     if any(sum(_left_out(results, point) or ()) for point in points):
         yield prose.say("two_by_two.left_out_note")
     samples = [results.sample(point.sample) for point in points]
-    if any(sample.subjects != sample.used for sample in samples):
+    if any(sample.has_repeats for sample in samples):
         yield prose.say("two_by_two.rows_note")
     if any(results.study.data.sampling_of(sample.sample) for sample in samples):
         yield prose.say("two_by_two.unweighted")

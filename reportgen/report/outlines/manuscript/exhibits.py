@@ -19,7 +19,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sentences import table_notes
-from reportgen.results.chosen import chosen_measures
+from reportgen.results.chosen import OF_ONE_CLASS, chosen_measures, in_evidence
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Resampling
 from reportgen.results.tables import Results
@@ -61,11 +61,9 @@ def _measures(results: Results) -> list[MeasureKey]:
     model = results.models[0]
     names = chosen_measures(results).names
     if not model.has_calibration and chosen_measures(results).is_default:
-        names = (*names, "sensitivity", "specificity")
+        names = (*names, *OF_ONE_CLASS)
     keys = [MeasureKey(name, at) for name in names for at in dict.fromkeys((None, *model.chosen_cutoffs))]
-    return [key for key in keys if any(results.measure(model.name, each, *key) for each in model.evidence)][
-        :_MOST_MEASURES
-    ]
+    return in_evidence(results, model, keys)[:_MOST_MEASURES]
 
 
 def _rows(prose: Prose, model: ModelSummary, measures: Sequence[MeasureKey]) -> Iterator[TableRow]:
@@ -87,7 +85,7 @@ def _rows(prose: Prose, model: ModelSummary, measures: Sequence[MeasureKey]) -> 
     in_text = (*leading_measures(results), *calibration_measures(results))
     pooled = [pooled_estimate(results, model.name, key.name) if key.name in in_text else None for key in measures]
     if any(pooled) and prose.shows("external"):
-        blanks = [""] * (1 + results.outcome.traits.has_events)
+        blanks = ["", ""] if results.outcome.traits.has_events else [""]
         yield prose.plain("manuscript.performance.pooled"), *blanks, *(measure_cell(prose, row) for row in pooled)
 
 

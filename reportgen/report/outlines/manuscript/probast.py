@@ -118,7 +118,12 @@ def _evaluated_as_read(prose: Prose) -> Iterator[Text]:
 def _overfitting(prose: Prose) -> Iterator[Text]:
     results = prose.results
     model = results.models[0]
-    case = "pruned" if model.rules else "penalised" if model.penalty is not None or model.method == "firth" else "plain"
+    if model.rules:
+        case = "pruned"
+    elif model.penalty is not None or model.method == "firth":
+        case = "penalised"
+    else:
+        case = "plain"
     if not model.estimator:
         yield prose.say(f"probast.restraint.{case}", is_selected=bool(model.select))
     if model.internal_evidence is None:

@@ -91,7 +91,12 @@ def _on_title_page(prose: Prose, entry: Entry) -> Answer:
     is_given = entry.about in given_statements(prose.results) or authors_blocks(prose, entry.about)
     parts = ("abstract_background", "abstract_setting") if entry.about == "abstract" else ()
     has_gap = any(prose.shows(key) and not authors_blocks(prose, key) for key in parts)
-    status = "given" if is_given else "to_finish" if has_gap else "reported"
+    if is_given:
+        status = "given"
+    elif has_gap:
+        status = "to_finish"
+    else:
+        status = "reported"
     return Answer(entry, [prose.plain("checklist.page_one")], status)
 
 

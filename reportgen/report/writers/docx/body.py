@@ -109,8 +109,9 @@ class Body:
     def _items(self, block: model.Items, depth: int = 1) -> None:
         style = "Verdict" if furniture.has_long_markers(self.document, block) else "Finding"
         numbering = None if block.start is None else styles.new_list(self.word, block.start)
+        unmarked_style = "List Number" if numbering else "List Bullet"
         for item in block.items:
-            line = self._line(style if item.marker else "List Number" if numbering else "List Bullet")
+            line = self._line(style if item.marker else unmarked_style)
             if numbering:
                 styles.set_numbering(line._p, numbering, level=0)
             if numbering or depth > 1:
