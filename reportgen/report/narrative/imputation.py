@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from reportgen.prose.formatting import decimals, number
+from reportgen.prose.formatting import decimals
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
-from reportgen.report.narrative.passage import MOST_IN_TURN, Passage, in_units, numerals
+from reportgen.report.narrative.passage import MOST_IN_TURN, Passage, numerals, outcome_value
 from reportgen.report.narrative.sensitivity import on_page_one
 from reportgen.results.analyses import Completeness
 from reportgen.results.imputation import ImputedValues, MissingInformation, MissingPattern
@@ -60,12 +60,6 @@ def _outcomes(prose: Prose, sample: str) -> Iterator[Text]:
             continue
         incomplete, complete = (outcome_value(prose, each) for each in (row.observed_incomplete, row.observed_complete))
         yield prose.say("imputation.results.outcome", incomplete=incomplete, complete=complete, p=row.p_value)
-
-
-def outcome_value(prose: Prose, value: float) -> str:
-    if prose.results.outcome.traits.is_risk:
-        return prose.plain("narrative.risk", value=value)
-    return in_units(prose, number(value))
 
 
 def _largest_difference(prose: Prose) -> Text:

@@ -7,7 +7,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.flow import SampleFlow, flows, has_selection
 from reportgen.report.narrative import counts
-from reportgen.report.narrative.passage import Passage, in_units
+from reportgen.report.narrative.passage import Passage, outcome_value
 from reportgen.report.narrative.sampling import design_results, named_samples
 from reportgen.results.samples import Shift
 from reportgen.study.validation_methods import DEVELOPMENT
@@ -57,11 +57,6 @@ def _outcomes(prose: Prose) -> Text:
     if not samples:
         return ""
 
-    def stated(value: float) -> str:
-        if results.outcome.traits.is_risk:
-            return prose.plain("narrative.risk", value=value)
-        return in_units(prose, number(value))
-
     observed = {each.sample: each.observed or 0 for each in samples}
     follow_up = [each.median_follow_up for each in samples if each.median_follow_up is not None]
     if len(samples) > _MOST_IN_TURN:
@@ -69,7 +64,9 @@ def _outcomes(prose: Prose) -> Text:
         observed = {sample: observed[sample] for sample in ends}
     values = [
         prose.say(
-            "narrative.placed", value=stated(value), where=prose.place(sample) if len(results.samples) > 1 else ""
+            "narrative.placed",
+            value=outcome_value(prose, value),
+            where=prose.place(sample) if len(results.samples) > 1 else "",
         )
         for sample, value in observed.items()
     ]

@@ -133,3 +133,9 @@ def _survives_rounding(row: Estimate, definition: Definition) -> bool:
     landmarks = (0, 0.5, 1) if definition.role == "discrimination" else (0, 1)
     values = [row.estimate or 0, *limits]
     return all(each in landmarks or round(each, _SHORT_DIGITS) not in landmarks for each in values)
+
+
+def outcome_value(prose: Prose, value: float) -> str:
+    if prose.results.outcome.traits.is_risk:
+        return prose.plain("narrative.risk", value=value)
+    return in_units(prose, number(value))

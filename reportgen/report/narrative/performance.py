@@ -76,13 +76,15 @@ def remarks_on_ranking(prose: Prose, model: ModelSummary, sample: str) -> Iterat
             yield prose.say("narrative.ranking.fallen", name=row.name, internal=numerals(prose, row)[0])
 
 
+def as_estimate(row: PooledEstimate) -> Estimate:
+    return Estimate(
+        model=row.model, sample=POOLED, name=row.name, estimate=row.estimate, lower=row.lower, upper=row.upper
+    )
+
+
 def pooled_estimate(results: Results, model: str, name: str) -> Estimate | None:
-    for row in results.rows(PooledEstimate, model=model, name=name):
-        if row.estimate is not None:
-            return Estimate(
-                model=model, sample=POOLED, name=name, estimate=row.estimate, lower=row.lower, upper=row.upper
-            )
-    return None
+    rows = results.rows(PooledEstimate, model=model, name=name)
+    return next((as_estimate(row) for row in rows if row.estimate is not None), None)
 
 
 def over_samples(
@@ -102,12 +104,9 @@ def over_samples(
     clauses: list[Text] = []
     for name in names:
         if rows := [row for sample in samples for row in estimates(results, model, sample, [name], at)]:
-            pooled = (
-                pooled_estimate(results, model, name)
-                if at is None and (most_pooled is None or len(clauses) < most_pooled)
-                else None
-            )
-            clauses.append(
-                passage.extremes(rows, pooled, is_first=not clauses, model=model if names_model and not clauses else "")
-            )
+            is_first = not clauses
+            has_room = most_pooled is None or len(clauses) < most_pooled
+            pooled = pooled_estimate(results, model, name) if at is None and has_room else None
+            named = model if names_model and is_first else ""
+            clauses.append(passage.extremes(rows, pooled, is_first=is_first, model=named))
     return clauses

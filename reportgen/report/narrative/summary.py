@@ -22,7 +22,7 @@ from reportgen.report.narrative.verdicts import (
     ranking_verdict,
 )
 from reportgen.results.analyses import Update
-from reportgen.results.chosen import chosen_measures
+from reportgen.results.chosen import OF_ONE_CLASS, chosen_measures
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
 from reportgen.results.rulings import ruled_criteria
@@ -156,7 +156,7 @@ def evidence(prose: Prose) -> list[Text]:
 def _chosen_clauses(passage: Passage, model: ModelSummary) -> Iterator[Text]:
     prose = passage.prose
     results = prose.results
-    at_cutoff = cutoff_measures(results) if model.has_ranking else ["sensitivity", "specificity"]
+    at_cutoff = cutoff_measures(results) if model.has_ranking else list(OF_ONE_CLASS)
     at_cutoff = at_cutoff[:_MOST_MEASURES] if model.chosen_cutoffs else []
     for at in model.chosen_cutoffs[:1]:
         if clauses := over_samples(passage, model.name, model.evidence, at_cutoff, at):

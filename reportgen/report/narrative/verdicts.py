@@ -11,7 +11,6 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.results.analyses import PooledEstimate
 from reportgen.results.judgements import Finding
-from reportgen.results.performance import Estimate
 from reportgen.results.tables import Results
 
 Agreement = Literal["close", "adequate", "slight", "cautious", "faulty", "suspected", "inconclusive"]
@@ -86,16 +85,4 @@ def ranking_verdict(results: Results, model: str, sample: str) -> Ranking | None
         return "reversed"
     if finding := found(results, model, sample, "no_better_than_chance"):
         return "useless" if finding.severity == "serious" else "unproven"
-    if not results.model(model).has_ranking:
-        return _of_yes_no_test(results.measure(model, sample, "lr_positive"))
     return "shown" if ranks_subjects(Judged(results, results.model(model), sample)) else None
-
-
-def _of_yes_no_test(ratio: Estimate | None) -> Ranking | None:
-    """By its positive likelihood ratio, which is 1 by chance."""
-    bounded = Bounded.of(ratio)
-    if bounded is None:
-        return None
-    if bounded.upper < 1:
-        return "reversed"
-    return "shown" if bounded.lower > 1 else "unproven"

@@ -11,8 +11,8 @@ from reportgen.report.narrative.imputation import (
     complete_twin,
     imputation_results,
     measure_information,
-    outcome_value,
 )
+from reportgen.report.narrative.passage import outcome_value
 from reportgen.report.narrative.sensitivity import on_page_one
 from reportgen.report.sections.cells import (
     TableRow,

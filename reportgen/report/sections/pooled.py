@@ -6,6 +6,7 @@ from reportgen.prose.formatting import digits_for, number, percent
 from reportgen.prose.speaker import Prose
 from reportgen.report.document import Cell, Number, Table
 from reportgen.report.narrative.external import FEWEST_TO_PREDICT
+from reportgen.report.narrative.performance import as_estimate
 from reportgen.report.sections.cells import (
     TableRow,
     count_cell,
@@ -20,7 +21,6 @@ from reportgen.report.sentences import table_notes
 from reportgen.results.analyses import PooledEstimate
 from reportgen.results.performance import Estimate, Heterogeneity
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import POOLED
 
 
 def pooled_rows(results: Results, model: str, measures: Iterable[str]) -> list[PooledEstimate]:
@@ -29,9 +29,7 @@ def pooled_rows(results: Results, model: str, measures: Iterable[str]) -> list[P
 
 def pooled_cells(prose: Prose, row: PooledEstimate) -> tuple[Cell, Cell]:
     """The pooled value with its interval, and the prediction interval."""
-    pooled = Estimate(
-        model=row.model, sample=POOLED, name=row.name, estimate=row.estimate, lower=row.lower, upper=row.upper
-    )
+    pooled = as_estimate(row)
     return measure_cell(prose, pooled), prediction_interval(prose, pooled, row)
 
 
