@@ -13,6 +13,7 @@ SENTENCES = {
     "decisions": ("methods.measures.decision", "methods.further.bands"),
     "horizons": ("horizons.methods.several",),
     "periods": tuple(f"monitoring.methods.{name}" for name in ("periods", "drift", "cusum", "false_alarms")),
+    "required_sizes": ("methods.design.development_size", "methods.design.validation_size"),
     "sensitivity": ("methods.sensitivity.",),
     "subgroups": ("methods.further.subgroups",),
     "updating": ("methods.further.updating",),

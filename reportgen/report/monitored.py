@@ -1,5 +1,7 @@
 """What the parts of a report on monitoring agree on: which sample is today's, and which measures are followed."""
 
+from collections.abc import Collection
+
 from reportgen.prose.speaker import Prose
 from reportgen.results.chosen import MeasureKey, group_measures, leading_keys
 from reportgen.results.models import ModelSummary
@@ -29,6 +31,13 @@ def periods_in_time(results: Results) -> list[Period]:
     for period in results.periods:
         starts.setdefault(period.sample, period.place)
     return sorted(results.periods, key=lambda period: starts[period.sample])
+
+
+def skipped_periods(results: Results, samples: Collection[str]) -> list[Period]:
+    """Those that follow a gap which lies inside the time that these samples span."""
+    own = [each for each in results.periods if each.sample in samples]
+    first = min((each.place for each in own), default=0)
+    return [each for each in own if each.follows_gap and each.place > first]
 
 
 def back_test_of(results: Results, model: str, sample: str, group: str | None = None) -> BackTest | None:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,6 @@ from reportgen.prose.formatting import ABSENT
 from reportgen.report.printed import DOUBT, leading_findings, printed_findings
 from reportgen.results.chosen import chosen_measures, page_one_measures
 from reportgen.results.models import ModelSummary
-from reportgen.results.rulings import ruled_criteria
 from reportgen.results.tables import Results
 
 if TYPE_CHECKING:
@@ -45,7 +43,7 @@ def _samples(prose: Prose) -> Iterator[str]:
         yield prose.plain("terminal.sample", sample=sample)
 
 
-def _measures(results: Results, model: ModelSummary) -> list[tuple[str, float | None]]:
+def _measures(results: Results, model: ModelSummary) -> Sequence[tuple[str, float | None]]:
     if model.has_calibration and model.target_cutoff is None and chosen_measures(results).is_default:
         return [(name, None) for name in results.outcome.headline]
     return page_one_measures(results, model)
@@ -70,18 +68,25 @@ def _findings(prose: Prose) -> Iterator[str]:
     findings = printed_findings(prose)
     leading = leading_findings(findings)
     shown = [each for each in findings if each in leading or each.code == DOUBT]
-    markers = [prose.plain(f"furniture.marker.{each.severity}").lower() for each in shown]
-    indent = max([_LEAST_INDENT, *(len(marker) + 2 for marker in markers)])
-    for finding, marker in zip(shown, markers, strict=True):
-        yield textwrap.fill(finding.text, _WIDTH, initial_indent=marker.ljust(indent), subsequent_indent=" " * indent)
+    lines = [(prose.plain(f"furniture.marker.{each.severity}"), each.text) for each in shown]
     if more := len(findings) - len(shown):
-        yield " " * indent + prose.plain("terminal.more", number=more)
+        lines.append(("", prose.plain("terminal.more", number=more)))
+    return _marked(lines)
 
 
 def _criteria(prose: Prose) -> Iterator[str]:
-    """Of a criterion with a verdict for each level: those that are not met, or else one line for all."""
-    for ruled in ruled_criteria(prose.results):
-        criterion = ruled.criterion
-        unmet = [each for each in ruled.verdicts if not each.met]
-        for row in unmet or [replace(ruled.worst, group=criterion.group, column=criterion.column)]:
-            yield prose.plain("terminal.criterion", row=row, verdict=prose.plain(f"furniture.marker.{row.verdict}"))
+    """In the words of page one, the worst first."""
+    if not prose.results.criteria:
+        return
+    from reportgen.report.sections.criteria_front import criteria_in_full  # late, as few studies have any
+
+    lines = [(prose.plain(f"criteria.light.{ruling}"), text) for ruling, text in criteria_in_full(prose)]
+    yield prose.plain("conclusions.criteria.heading")
+    yield from _marked(lines)
+
+
+def _marked(lines: Sequence[tuple[str, str]]) -> Iterator[str]:
+    """Each text hangs beside its marker."""
+    indent = max([_LEAST_INDENT, *(len(marker) + 2 for marker, _ in lines)])
+    for marker, text in lines:
+        yield textwrap.fill(text, _WIDTH, initial_indent=marker.lower().ljust(indent), subsequent_indent=" " * indent)

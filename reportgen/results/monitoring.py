@@ -16,6 +16,7 @@ class Period(Row):
     group: str  # column=level
     level: str
     place: int  # in time, among the periods of all samples
+    follows_gap: bool = False  # its name shows that periods without data came just before it
     rows: int
     subjects: int
     events: int | None

@@ -33,7 +33,7 @@ def test_the_verdict_and_the_exit_code(folder, original, capsys, limits, verdict
     judged = json.loads((folder / "judged.json").read_text("utf-8"))["criteria"]
     assert [(each["verdict"], each["met"]) for each in judged] == [("met", True), (verdict, verdict == "met")]
     assert status == (0 if verdict == "met" else 3)
-    assert f"Criterion {verdict.replace('_', ' ')}" in capsys.readouterr().out
+    assert f"Acceptance criteria\n{verdict.replace('_', ' ')}  " in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

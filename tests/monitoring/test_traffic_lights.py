@@ -124,7 +124,7 @@ def test_amber_on_the_command_line_exits_with_3(tmp_path):
     ran = CliRunner().invoke(commands, [*arguments, "--criterion", criterion, "-o", str(output)], standalone_mode=False)
     assert ran.return_value == 3, ran.exception
     assert [each["verdict"] for each in json.loads(output.read_text())["criteria"]] == ["met", "met", "met", "amber"]
-    assert "Criterion amber: Covered" in ran.output
+    assert "\namber    Covered: O/E ratio at most" in ran.output
 
 
 def test_a_value_never_prints_as_the_limit_that_it_misses():

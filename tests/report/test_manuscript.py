@@ -43,7 +43,10 @@ def statuses(built):
 
 
 def check_main_text(built):
-    """Its tables and figures are few, and cited before they appear and in the order of their numbers."""
+    """Its tables and figures are few, and cited before they appear and in the order of their numbers.
+
+    It cites all those of the supplement too.
+    """
     assert missing_keys(built) == []
     cited = []
     for block in main_blocks(built):
@@ -51,6 +54,7 @@ def check_main_text(built):
             cited += [span.key for span in spans_of([block], Ref)]
         elif isinstance(block, Table | Figure):
             assert block.key in cited
+    assert {each.key for each in (*built.tables, *built.figures)} <= set(cited)
     for kind, most in ((Table, 4), (Figure, 7)):
         keys = [block.key for block in main_blocks(built) if isinstance(block, kind)]
         assert len(keys) <= most

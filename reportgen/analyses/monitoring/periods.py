@@ -8,6 +8,7 @@ from reportgen.analyses.samples.characteristics import described_column, describ
 from reportgen.analyses.samples.shifts import NumberBaseline
 from reportgen.data.groups import Part
 from reportgen.data.sample import Sample
+from reportgen.data.time_order import after_gaps
 from reportgen.kernels.weighted_values import WeightedValues
 from reportgen.results.monitoring import Period
 from reportgen.results.row import Row
@@ -19,6 +20,7 @@ from reportgen.validation.performance import assess, difference_rows, performanc
 
 def period_sizes(analysis: Analysis, results: Results) -> Iterator[Period]:
     periods = analysis.periods
+    resumed = after_gaps(periods.levels)
     for sample, parts in periods.parts.items():
         for part in parts:
             yield Period(
@@ -26,6 +28,7 @@ def period_sizes(analysis: Analysis, results: Results) -> Iterator[Period]:
                 group=part.name,
                 level=part.level,
                 place=periods.levels.index(part.level),
+                follows_gap=part.level in resumed,
                 rows=len(part.rows),
                 subjects=part.subject_count,
                 events=None if part.is_small else part.response.events,

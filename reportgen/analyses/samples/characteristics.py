@@ -202,4 +202,4 @@ def input_columns(study: Study, read: Iterable[str]) -> list[str]:
     data = study.data
     predictions = {column for model in study.model for column in model.prediction_columns}
     columns = [*read, *data.describe, *data.subgroups, *filter(None, [data.grade])]
-    return [name for name in dict.fromkeys(columns) if name not in predictions]
+    return [name for name in dict.fromkeys(columns) if name not in predictions or name in data.describe]

@@ -1,18 +1,20 @@
 """Outcomes, measures and the CUSUM, period by period."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 
 from reportgen.report.figures import panels, style
 from reportgen.report.figures.style import Margins
 from reportgen.report.figures.view import View
-from reportgen.report.monitored import back_test_of, data_heading, followed_measures
+from reportgen.report.monitored import back_test_of, data_heading, followed_measures, skipped_periods
 from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import CusumPoint, Period
 from reportgen.results.timeline import series_of, watched
@@ -27,6 +29,7 @@ _MOST_BARS = 30  # periods whose intervals are bars; more get a band
 _DODGE = 0.25  # of a period, over which samples of the same time are spread
 _KEY_COLUMNS = 2  # over each panel
 _LOWEST_PANEL = 30.0
+_BREAK_MARK: dict[str, Any] = {"ha": "center", "va": "center", "bbox": {"color": "white", "pad": 0}}
 
 Drawing = Callable[[Axes], None]
 Point = tuple[float | None, float | None, float | None]  # an estimate and its limits
@@ -74,25 +77,47 @@ def _laid_out(view: View, drawings: Sequence[Drawing], key: Sequence[Line2D], co
         axes = grid.axes(figure, place, _MARGINS)
         axes.locator_params(axis="y", nbins=5, steps=panels.ROUND_STEPS)
         draw(axes)
-        _time_axis(axes, _periods(view), panels.cell_width(columns) - _MARGINS.left - _MARGINS.right)
+        _time_axis(axes, view, panels.cell_width(columns) - _MARGINS.left - _MARGINS.right)
     if key:
         panels.top_key(figure, key, key_columns)
     return figure
 
 
-def _time_axis(axes: Axes, periods: Sequence[Period], width: float) -> None:
+def _slots(view: View, periods: Iterable[Period]) -> list[int]:
+    """Where they stand on the axis. Periods that were skipped take one slot, however many they are."""
+    gaps = {each.place for each in view.results.periods if each.follows_gap}
+    return [each.place + sum(place <= each.place for place in gaps) for each in periods]
+
+
+def _broken(x: Sequence[float], *series: ArrayLike) -> list[np.ndarray]:
+    """With a blank between periods that are no neighbours, so that no line joins them."""
+    breaks = np.flatnonzero(np.diff(x) > 1.5) + 1
+    return [np.insert(np.asarray(each, float), breaks, np.nan) for each in (x, *series)]
+
+
+def _mark_gaps(axes: Axes, view: View) -> None:
+    for slot in sorted(set(_slots(view, skipped_periods(view.results, view.samples)))):
+        axes.text(slot - 1, 0, "//", transform=axes.get_xaxis_transform(), **_BREAK_MARK)
+
+
+def _time_axis(axes: Axes, view: View, width: float) -> None:
     """As many labels as fit, counted back from the latest period."""
-    levels = dict(sorted({each.place: each.level for each in periods}.items()))
+    periods = _periods(view)
+    levels = dict(sorted(zip(_slots(view, periods), (each.level for each in periods), strict=True)))
     first, last = min(levels), max(levels)
     names = list(levels.values())
     label_width = min(max(style.text_width(name, 8) for name in names), _LABEL_WIDTH)
     step = math.ceil((label_width + 2) * (last - first + 2) / width)
-    labelled = [place for place in range(last, first - 1, -step) if place in levels]
+    labelled = [last]
+    for place in reversed(levels):
+        if labelled[-1] - place >= step:
+            labelled.append(place)
     axes.set_xticks(labelled, [style.shortened(levels[place], _LABEL_WIDTH, 8) for place in labelled])
     if len(levels) <= _MOST_BARS:
         axes.set_xticks(list(levels), minor=True)
     overhang = max(0.5, (last - first + 1) * (label_width / 2 - _MARGINS.right + 1) / width)
     axes.set_xlim(first - 0.5, last + overhang)
+    _mark_gaps(axes, view)
 
 
 def _sample_key(view: View) -> list[Line2D]:
@@ -116,15 +141,15 @@ def _places(view: View, periods: Sequence[Period]) -> list[float]:
     offset = 0.0
     if len(series_of(_periods(view))) > 1:
         offset = _DODGE * (view.samples.index(periods[0].sample) / (len(view.samples) - 1) - 0.5)
-    return [each.place + offset for each in periods]
+    return [slot + offset for slot in _slots(view, periods)]
 
 
 def _with_intervals(axes: Axes, view: View, value_of: Callable[[Period], Point], scale: float = 1) -> None:
     is_crowded = len({each.place for each in _periods(view)}) > _MOST_BARS
     for sample in view.samples:
         periods = view.results.rows(Period, sample=sample)
-        x = _places(view, periods)
-        y, lower, upper = scale * np.array(list(map(value_of, periods)), float).T
+        values = scale * np.array(list(map(value_of, periods)), float)
+        x, y, lower, upper = _broken(_places(view, periods), *values.T)
         colour, marker = _ink(view, sample)
         if is_crowded:
             axes.fill_between(x, lower, upper, color=colour, alpha=0.2, linewidth=0)
@@ -148,9 +173,12 @@ def _outcome(view: View, axes: Axes) -> None:
         return
     for series in series_of(tests):
         expected = scale * np.array([test.expected if (test := tests[each]) else None for each in series], float)
-        [line] = axes.plot(
-            [each.place for each in series], expected, color=style.INK, linestyle=style.DASHED, linewidth=0.9
-        )
+        x, y = _broken(_slots(view, series), expected)
+        [line] = axes.plot(x, y, color=style.INK, linestyle=style.DASHED, linewidth=0.9)
+        is_known = np.isfinite(np.pad(y, 1, constant_values=np.nan))
+        alone = is_known[1:-1] & ~is_known[:-2] & ~is_known[2:]  # which no line would show
+        if alone.any():
+            axes.hlines(y[alone], x[alone] - 0.3, x[alone] + 0.3, color=style.INK, linewidth=0.9)
     line.set_label(view.text("monitoring.figure.expected"))
     low, high = axes.get_ylim()
     axes.set_ylim(0 if scale == 100 else low, high + 0.15 * (high - low))
@@ -191,11 +219,11 @@ def _sums(view: View, direction: str, axes: Axes) -> None:
         own = {each: point for each in series if (point := points.get((each.sample, each.group)))}
         if not own or series[-1].sample not in view.samples:
             continue
-        x = [each.place for each in own]
+        x = _slots(view, own)
         sums = [point.sum_for(direction) for point in own.values()]
         limit = next(iter(own.values())).limit_for(direction)
         highest = max(highest, 1.3 * limit, *sums)
-        axes.plot(x, sums, color=style.GREY, linewidth=0.8, clip_on=False)
+        axes.plot(*_broken(x, sums), color=style.GREY, linewidth=0.8, clip_on=False)
         axes.plot([x[0] - 0.5, x[-1] + 0.5], [limit, limit], color=style.INK, linestyle=style.DASHED, linewidth=0.8)
         for sample in view.samples:
             shown = np.array([each.sample == sample for each in own])

@@ -42,7 +42,8 @@ def _course(passage: Passage, model: ModelSummary, series: Series, where: str) -
     if spread:
         clauses = [passage.extremes(rows, is_first=not place) for place, rows in enumerate(spread)]
         span = {"first": series[0].level, "last": series[-1].level, "total": len(series)}
-        yield prose.say("narrative.periods.range", where=where, clauses=clauses, **span)
+        has_gaps = any(each.follows_gap for each in series[1:])
+        yield prose.say("narrative.periods.range", where=where, clauses=clauses, has_gaps=has_gaps, **span)
     if latest := [row for key in keys for row in estimates(series[-1:], *key)]:
         yield prose.say("narrative.periods.latest", last=series[-1].level, clauses=passage.clauses(latest))
 

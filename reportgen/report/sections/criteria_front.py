@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.prose.speaker import Prose
-from reportgen.prose.text import Text, joined
+from reportgen.prose.text import Text, joined, unstyled
 from reportgen.report.document import Block, Cell, Column, Item, Items, Paragraph, Subheading, Table
 from reportgen.report.sections.cells import (
     text_column,
@@ -21,6 +21,8 @@ from reportgen.report.sections.criteria import (
     requirement,
     short_name,
 )
+from reportgen.report.sentences import sentences
+from reportgen.results.judgements import Ruling
 from reportgen.results.rulings import WORST_FIRST, Ruled, ruled_criteria
 from reportgen.study.criteria import INDICATORS
 
@@ -44,6 +46,17 @@ def criteria_blocks(prose: Prose, most: int) -> list[Block]:
     else:
         items = [Item(prose.say("front.criteria_by_number", numbers=places), kind) for kind, places in numbers.items()]
     return [Subheading(heading), Items(tuple(items))]
+
+
+def criteria_in_full(prose: Prose) -> Iterator[tuple[Ruling, str]]:
+    """As plain text, the worst first, with the levels that miss a criterion where there are several."""
+    for ruled in sorted(ruled_criteria(prose.results), key=lambda each: WORST_FIRST.index(each.ruling)):
+        said = [_verdict_line(prose, ruled)]
+        unmet = [each for each in ruled.verdicts if not each.met]
+        for ruling in WORST_FIRST if len(unmet) > 1 else ():
+            if levels := [level_name(prose, ruled, each) for each in unmet if each.verdict == ruling]:
+                said.append(prose.say("terminal.levels", light=prose.plain(f"criteria.light.{ruling}"), levels=levels))
+        yield ruled.ruling, unstyled(sentences(said))
 
 
 def _needs_no_evidence(prose: Prose, ruled: Ruled) -> bool:

@@ -59,7 +59,7 @@ def _missing_row(prose: Prose, row: MissingValues, with_losses: bool) -> TableRo
 
 def _sizes(prose: Prose) -> Iterator[Block]:
     sizes = prose.results.rows(SampleSize, model=prose.results.models[0].name)
-    if not any(each.needed for each in sizes):
+    if not prose.shows("required_sizes") or not any(each.needed for each in sizes):
         return
     yield paragraph(*sample_size(prose, ["sample-size"]))
     available = {each.sample: each.available for each in sizes}

@@ -16,6 +16,7 @@ from reportgen.report.sections.accuracy_tables import column_heading, leading_ta
 from reportgen.report.sections.criteria_front import criteria_blocks
 from reportgen.report.sections.front import front, room_left
 from reportgen.report.sections.headline import finding_blocks
+from reportgen.report.sections.sites import site_fact, site_table
 from reportgen.report.sections.two_by_two import MOST_ACROSS, ModelAtCutoff, counts_at, table_of
 from reportgen.report.sentences import clipped, headed
 from reportgen.results.models import ModelSummary
@@ -34,11 +35,14 @@ class _DevicePageLayout(NamedTuple):
     prevalences: int
     has_use: bool  # the intended use
     findings: int  # the serious ones are shown whatever their number
+    has_site_table: bool = False  # else one line gives the range over the sites
     is_brief: bool = False  # the summary leaves the comparison to the table, and the caveat to the findings
 
 
 # From the fullest to the briefest. The goals are never cut: where even the last is too long, the findings go overleaf.
 _LAYOUTS = (
+    _DevicePageLayout(prevalences=2, has_use=True, findings=5, has_site_table=True),
+    _DevicePageLayout(prevalences=1, has_use=True, findings=3, has_site_table=True),
     _DevicePageLayout(prevalences=2, has_use=True, findings=5),
     _DevicePageLayout(prevalences=1, has_use=True, findings=3),
     _DevicePageLayout(prevalences=1, has_use=False, findings=2),
@@ -53,13 +57,19 @@ def device_page(prose: Prose, opening: Document) -> Sequence[Block]:
     if not tests:
         return front(prose, opening.title, opening.byline)
     points = _points(tests)
+    is_one_sample = len(tests[0].evidence) == 1  # several stand side by side in the tables
     for layout in _LAYOUTS:
         tables = (*_counts(prose, points), leading_table(prose, points, layout.prevalences))
+        by_site = list(site_table(prose, points[0])) if layout.has_site_table and is_one_sample else []
+        facts = list(_facts(prose, tests, layout.has_use))
+        if is_one_sample and not by_site:
+            facts += site_fact(prose, points[0])
         above = (
             *_summary(prose, tests, layout.is_brief),
-            Facts(tuple(_facts(prose, tests, layout.has_use)), small=True),
+            Facts(tuple(facts), small=True),
             *criteria_blocks(prose, _MOST_GOALS),
             *tables,
+            *by_site,
         )
         below = finding_blocks(prose, layout.findings)
         room = room_left(prose, opening.title, opening.byline, (*above, *below))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from reportgen.prose.speaker import Prose
+from reportgen.prose.text import Text
 from reportgen.report.document import Block, Column, Figure, Section, Table
 from reportgen.report.figures import trend
 from reportgen.report.figures.view import View
-from reportgen.report.monitored import data_heading, followed_measures, periods_in_time
+from reportgen.report.monitored import data_heading, followed_measures, periods_in_time, skipped_periods
 from reportgen.report.narrative.periods import comparator_drift, cusum_results, period_results
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import TableRow, grouped, measure_cell, measure_notes, model_heading
@@ -84,6 +85,11 @@ def _comparators(prose: Prose) -> Iterator[Block]:
     yield Table("period-comparators", caption, tuple(columns), grouped(groups), (prose.say("tables.intervals"),))
 
 
+def gap_note(view: View) -> Text:
+    """For the caption of a figure over time."""
+    return view.prose.say("periods.gaps") if skipped_periods(view.results, view.samples) else ""
+
+
 def _trend_plate(view: View) -> Figure:
     prose = view.prose
     groups = {each.group for each in prose.results.periods}
@@ -94,7 +100,7 @@ def _trend_plate(view: View) -> Figure:
         if each.model == view.model
     )
     detail = prose.say("periods.trend_detail", has_limits=has_limits)
-    return plates.plate("trend", trend.trend, view, prose.say("periods.trend_title"), detail)
+    return plates.plate("trend", trend.trend, view, prose.say("periods.trend_title"), detail, gap_note(view))
 
 
 def _cusum_plate(view: View) -> Iterator[Figure]:
@@ -102,4 +108,5 @@ def _cusum_plate(view: View) -> Iterator[Figure]:
     charted = {each.sample for each in prose.results.rows(CusumPoint, model=view.model)}
     if samples := [each for each in view.samples if each in charted]:
         title, detail = prose.say("periods.cusum_title"), prose.say("periods.cusum_detail")
-        yield plates.plate("cusum", trend.cusum, View(prose, view.models, samples), title, detail)
+        view = View(prose, view.models, samples)
+        yield plates.plate("cusum", trend.cusum, view, title, detail, gap_note(view))

@@ -22,7 +22,7 @@ _LONGEST_WORD = 26.0  # a longer one is broken
 _NARROWEST_TEXT = 20.0
 _WIDEST_HEADING = 24.0
 _MOST_KEPT_TOGETHER = 3  # columns under one spanner
-_SHORT_TABLE = 17  # rows; a longer table may run over a page break
+_SHORT_TABLE = 22  # rows, which with a caption and notes fill half a page; a longer table may run over a page break
 _WIDTHS = {" ": 0.4, ".,:;ijlI'": 0.5, "()[]-/tfr": 0.65, "%mwMW": 1.66, "0123456789−+<>–aceksvxyz": 1.0}
 _WHOLE_PART = re.compile(r"[^\d]*[\d,]*")
 

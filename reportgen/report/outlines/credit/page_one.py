@@ -17,7 +17,7 @@ from reportgen.report.sections.criteria_front import traffic_lights
 from reportgen.report.sections.front import room_left
 from reportgen.report.sections.grades import concentration_values, graded_samples, grades_plate
 from reportgen.report.sections.headline import finding_blocks
-from reportgen.report.sections.periods import period_view
+from reportgen.report.sections.periods import gap_note, period_view
 from reportgen.report.sections.standing import Standing
 from reportgen.report.sentences import clipped, headed
 from reportgen.report.words import Words
@@ -115,15 +115,14 @@ def _figures(prose: Prose, height: float) -> list[Block]:
     figures: list[Figure] = []
     periods = period_view(prose, height)
     if periods:
-        figures.append(
-            plates.plate("outcome-trend", trend.outcome_trend, periods, prose.say("credit.page.outcome_trend"))
-        )
+        title = prose.say("credit.page.outcome_trend")
+        figures.append(plates.plate("outcome-trend", trend.outcome_trend, periods, title, gap_note(periods)))
     for sample in graded_samples(prose)[-1:]:
         figures.append(grades_plate(View(prose, [model.name], [sample], height)))
     if periods and followed_measures(prose.results, model):
         [key] = followed_measures(prose.results, model, 1)
         title = prose.say("credit.page.measure_trend", measure=prose.label(*key))
-        figures.append(plates.plate("measure-trend", trend.measure_trend, periods, title))
+        figures.append(plates.plate("measure-trend", trend.measure_trend, periods, title, gap_note(periods)))
     for name, plate in (("cap", plates.cap_plate), ("calibration", plates.calibration_plate)):
         views = plates.views(prose, name, model.evidence[-1:])
         figures += [plate(replace(view, height=height), f"{name}-today") for view in views]

@@ -34,6 +34,7 @@ def methods_section(prose: Prose) -> Iterator[Section]:
     size = list(methods.size_methods(prose))
     design = [each for each in topics["methods.design.heading"] if each not in (*outcome, *size)]
     topics["methods.design.heading"] = [*design, *_selection(prose)]
+    topics["methods.further.heading"].append(prose.say("manuscript.methods.checklists"))
     topics["methods.measures.heading"].append(prose.say("manuscript.methods.intervals"))
     drafted: dict[str, list[list[Text]]] = {
         "study_design": [],

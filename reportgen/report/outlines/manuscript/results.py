@@ -3,14 +3,14 @@
 So a sentence that a section gains is in the manuscript too, and a section that is left out is gone from both.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
 from reportgen.prose.pointers import repointed
 from reportgen.prose.speaker import Prose
-from reportgen.prose.text import Ref, spans
+from reportgen.prose.text import Ref, Text, spans
 from reportgen.report.document import (
     Block,
     Document,
@@ -23,7 +23,7 @@ from reportgen.report.document import (
     flatten,
 )
 from reportgen.report.outlines import Taken
-from reportgen.report.outlines.manuscript import exhibits
+from reportgen.report.outlines.manuscript import exhibits, supplement
 from reportgen.report.outlines.manuscript.statements import with_statements
 from reportgen.report.sections.bedside import corrections
 from reportgen.report.sentences import among
@@ -50,17 +50,24 @@ def results_section(prose: Prose, draft: Document) -> Iterator[Section | Taken]:
     offered = {block.key: block for block in flatten(draft.appendices) if isinstance(block, Table | Figure)}
     shown = _exhibits(prose, offered)
     pointers = _Pointers(prose, [block.key for blocks in shown.values() for block in blocks])
-    texts: dict[str, list[Block]] = {part: [] for part in _PARTS}
+    by_section: dict[str, list[Block]] = {}
     for section in _sources(draft.appendices):
         text = _text_of(section)
         yield Taken(tuple(text))
-        texts[_SUBSECTIONS.get(section.key, "further_analyses")] += (
-            pointers.mended(each, section.key) for each in text
-        )
+        by_section[section.key] = [pointers.mended(each, section.key) for each in text]
+    main_text = [block for text in by_section.values() for block in text]
+    written = {_part_for(key) for key, text in by_section.items() if text}
+    taken = [block.key for part in written for block in shown.get(part, ())]
+    uncited = supplement.uncited(draft.appendices, main_text, taken)
+    _cite(prose, by_section, uncited)
+    texts: dict[str, list[Block]] = {part: [] for part in _PARTS}
+    for key, text in by_section.items():
+        texts[_part_for(key)] += text
     has_equation = prose.results.models[0].has_equation and "model" in draft.labels
-    closing = {"final_model": [prose.say("manuscript.equation")] if has_equation else []}
+    closing: dict[str, list[Text]] = {"final_model": [prose.say("manuscript.equation")] if has_equation else []}
     if has_equation and "bedside" in draft.labels and corrections(prose.results, prose.results.models[0].name):
         closing["final_model"].append(prose.say("manuscript.shrunk"))
+    closing["final_model"] += supplement.of_models(prose, uncited)
     parts = []
     for part, text in texts.items():
         if text:
@@ -74,8 +81,27 @@ def results_section(prose: Prose, draft: Document) -> Iterator[Section | Taken]:
     yield Section("results", prose.plain("manuscript.heading.results"), subsections=tuple(parts))
 
 
+def _cite(prose: Prose, by_section: dict[str, list[Block]], uncited: Mapping[str, Sequence[str]]) -> None:
+    """Each in the text that came from its own section; where that has none, in the text on performance."""
+    for section, keys in uncited.items():
+        if section == "bedside" or _is_further_model(section):
+            continue  # they get a sentence of their own
+        for host in (section, "external", "internal", *by_section):
+            if text := supplement.citing(prose, by_section.get(host, ()), keys):
+                by_section[host] = text
+                break
+
+
+def _part_for(section: str) -> str:
+    return _SUBSECTIONS.get(section, "further_analyses")
+
+
+def _is_further_model(section: str) -> bool:
+    return section.startswith("model-") and section not in _SUBSECTIONS
+
+
 class _Pointers:
-    """A sentence points at the main text's table or figure where there is one, and else at the supplement's."""
+    """A sentence points at the main text's tables and figures first, and then at the supplement's."""
 
     def __init__(
         self,
@@ -98,14 +124,13 @@ class _Pointers:
             if section == self._evidence:
                 keys += self._new_figures
                 self._new_figures = []
-        return [key for key in self._shown if key in keys] or keys
+        return [*(key for key in self._shown if key in keys), *(key for key in keys if key not in self._shown)]
 
 
 def _sources(sections: Iterable[Section]) -> Iterator[Section]:
     """Not the further models, which a paper describes in its supplement."""
     for section in sections:
-        is_further_model = section.key.startswith("model-") and section.key not in _SUBSECTIONS
-        if section.key not in _WHOLLY_IN_SUPPLEMENT and not is_further_model:
+        if section.key not in _WHOLLY_IN_SUPPLEMENT and not _is_further_model(section.key):
             yield section
             yield from _sources(section.subsections)
 

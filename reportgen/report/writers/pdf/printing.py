@@ -19,6 +19,7 @@ from reportgen.report.writers.house import House
 from reportgen.report.writers.html.page import Medium, data_url, page
 from reportgen.report.writers.pdf.drawings import Drawing
 from reportgen.report.writers.pdf.fetcher import FONTS, EmbeddedOnly
+from reportgen.report.writers.pdf.fitting import fitted_pages
 from reportgen.report.writers.pdf.line_breaks import with_sound_breaks
 from reportgen.results.json import MEDIA_TYPES, STUDY_NAME, Carried
 
@@ -47,7 +48,7 @@ def _print(source: str, images: Mapping[str, object], carried: Carried, document
     """The PDF, and the code points for which there was no font. `images` are ready to draw, by their URL."""
     options = {"pdf_variant": "pdf/a-3a", "attachments": _attachments(carried, document), "cache": dict(images)}
     try:
-        pages = weasyprint.HTML(string=source, url_fetcher=EmbeddedOnly()).render(**options)
+        pages = fitted_pages(weasyprint.HTML(string=source, url_fetcher=EmbeddedOnly()), options)
         content = pages.write_pdf(finisher=_finish, **options)
     except FatalURLFetchingError as error:
         raise InputError(
