@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from reportgen.audit.check_outcomes import CheckOutcome, Discrepancy, Explained, Passed, Unchecked
@@ -12,10 +13,9 @@ from reportgen.audit.compare import ResultsComparison, with_stored_digits, with_
 from reportgen.audit.corrections import CORRECTIONS
 from reportgen.audit.explaining import Recomputation, explain
 from reportgen.audit.locate import Located, locate
-from reportgen.audit.other_pages import check_other_pages
-from reportgen.audit.pages import check_pages
 from reportgen.audit.verification import Verification, one_line
 from reportgen.errors import InputError, listing
+from reportgen.processes import second
 from reportgen.prose.formatting import count
 from reportgen.results.json import results_dict
 from reportgen.results.provenance import PREVIOUS_ROLE, stored_model_role
@@ -127,13 +127,21 @@ def _recomputed_outcomes(claim: Claim, results: Results, other_libraries: bool) 
         which = "The rest of the results" if explained else "The results"
         yield Passed(f"{which}: {count(comparison.agreeing, 'number')} recomputed.")
     yield from _left_out(claim, comparison)
-    if claim.path.suffix.lower() == ".json":
-        return
-    if release.is_earlier or release.is_later:
+    if claim.path.suffix.lower() != ".json":
+        yield from second.call(partial(_page_outcomes, claim, results, comparison, other_libraries))
+
+
+def _page_outcomes(
+    claim: Claim, results: Results, comparison: ResultsComparison, other_libraries: bool
+) -> list[CheckOutcome]:
+    """Only here is matplotlib needed."""
+    from reportgen.audit.other_pages import check_other_pages
+    from reportgen.audit.pages import check_pages
+
+    if claim.release.is_earlier or claim.release.is_later:
         as_stored = _as_printed(claim, with_stored_numbers(results, comparison))
-        yield from check_other_pages(claim, as_stored, comparison.changes)
-    else:
-        yield from check_pages(claim, _as_printed(claim, with_stored_digits(results, comparison)), other_libraries)
+        return list(check_other_pages(claim, as_stored, comparison.changes))
+    return list(check_pages(claim, _as_printed(claim, with_stored_digits(results, comparison)), other_libraries))
 
 
 def _left_out(claim: Claim, comparison: ResultsComparison) -> Iterator[Unchecked]:

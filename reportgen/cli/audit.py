@@ -8,7 +8,9 @@ from reportgen.cli.interrupts import long_work
 from reportgen.cli.predict import predict
 from reportgen.cli.shared import NOT_MET, PATH, StrictCommand, date_option, jobs_option, output_option
 from reportgen.errors import speaking
+from reportgen.processes import second
 from reportgen.report.terminal import printable
+from reportgen.report.warming import warm_ups
 from reportgen.report.writers.output import check_targets, write_all
 from reportgen.running import Options
 
@@ -19,10 +21,12 @@ from reportgen.running import Options
 @jobs_option
 def verify(report: Path, data: Path | None, jobs: int | None) -> int:
     """Recompute REPORT (.pdf, .html, .docx or .json) from its data, and name whatever differs."""
-    from reportgen.audit.verify import verify
+    with speaking("command"):
+        how = Options(jobs)
+        with second.started(warm_ups([report], also="reportgen.audit.verify"), jobs), long_work():
+            from reportgen.audit.verify import verify
 
-    with speaking("command"), long_work():
-        found = verify(report, data, Options(jobs))
+            found = verify(report, data, how)
     click.echo(found)
     return 0 if found.verified else NOT_MET
 

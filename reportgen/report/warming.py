@@ -12,8 +12,8 @@ from reportgen.report import writers
 _PARTS = 40  # so that the results never wait long for the one that is under way
 
 
-def warm_ups(outputs: Iterable[Path], export: Path | None = None) -> Iterator[Callable[[], object]]:
-    """The surest to be needed first. JSON alone needs none."""
+def warm_ups(outputs: Iterable[Path], export: Path | None = None, also: str = "") -> Iterator[Callable[[], object]]:
+    """The surest to be needed first. JSON alone needs none. `also` names a further module."""
     suffixes = {each.suffix.lower() for each in outputs}
     formats = [each for each in writers.DOCUMENT_SUFFIXES if each in suffixes]
     if not formats and not export:
@@ -24,6 +24,8 @@ def warm_ups(outputs: Iterable[Path], export: Path | None = None) -> Iterator[Ca
         yield _load_printing
     if export:
         yield partial(import_module, "reportgen.report.writers.export")
+    if also:
+        yield partial(import_module, also)
     yield _draw_a_figure
     if {".html", ".pdf"} & {*formats}:
         yield _compile_pages

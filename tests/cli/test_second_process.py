@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from clinic import clinic
 
+import reportgen
+
 FIT = ["fit", "clinic.csv", "died ~ age", "--bootstrap", "20", "--date", "2027-01-31"]
 PATIENCE = 120  # seconds, reached only by a failing test
 # With two cores, whatever this machine has. At its end it says whether it loaded matplotlib itself.
@@ -80,6 +82,18 @@ def test_every_format_has_the_same_bytes_as_from_one_process():
         written.append({path.relative_to(folder): path.read_bytes() for path in files})
     assert len(written[0]) > 20
     assert written[0] == written[1]
+
+
+def test_verify_checks_the_pages_there_and_predict_needs_no_figures():
+    reportgen.fit("clinic.csv", "died ~ age", bootstrap=20, progress=False).save("r.html")
+    for arguments in (["verify", "r.html"], ["predict", "r.html", "clinic.csv"]):
+        done = command(*arguments)
+        assert (done.returncode, drew_itself(done)) == (0, False)
+    page = Path("r.html")
+    page.write_bytes(page.read_bytes().replace(b"</h1>", b" 0.99</h1>"))
+    done = command("verify", "r.html")
+    assert (done.returncode, drew_itself(done)) == (1, False)
+    assert "0.99" in done.stdout
 
 
 def test_a_fault_in_a_template_is_refused_once_and_in_the_usual_words():

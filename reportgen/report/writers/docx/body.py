@@ -2,7 +2,6 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
 from io import BytesIO
 from typing import assert_never
 
@@ -14,7 +13,7 @@ from docx.text.paragraph import Paragraph
 from reportgen.cached import cached
 from reportgen.prose.text import Strong, Text, joined, spans
 from reportgen.report import document as model
-from reportgen.report.figures import pictures, render
+from reportgen.report import pictures
 from reportgen.report.typeface import printable
 from reportgen.report.writers import furniture
 from reportgen.report.writers.docx import styles, tables
@@ -150,7 +149,7 @@ class Body:
 
     @cached
     def _pngs(self) -> dict[str, pictures.Saved[bytes]]:
-        return pictures.saved(self.document.figures, partial(render.png, dpi=_PICTURE_DPI))
+        return pictures.pngs(self.document.figures, _PICTURE_DPI)
 
     def _figure(self, figure: model.Figure, place: Paragraph, caption: Paragraph) -> None:
         png, width = self._pngs[figure.key]

@@ -2,8 +2,8 @@
 
 import re
 
+from reportgen.report import pictures
 from reportgen.report.document import Document
-from reportgen.report.figures import pictures, render
 from reportgen.report.typeface import printable
 from reportgen.report.writers.export.latex import table_latex
 from reportgen.report.writers.export.spreadsheet import table_csv
@@ -16,9 +16,8 @@ _LONGEST_KEY = 60
 def export_files(document: Document, calculator: bytes | None = None) -> dict[str, bytes]:
     """Each file's name, relative to the folder, with its content."""
     files: dict[str, bytes] = {}
-    figures = pictures.saved(document.figures, lambda figure: {"pdf": render.pdf(figure), "png": render.png(figure)})
-    for key, figure in figures.items():
-        files |= {f"{_stem(document, key)}.{suffix}": content for suffix, content in figure.content.items()}
+    for key, figure in pictures.for_a_journal(document.figures).items():
+        files |= {_stem(document, key) + suffix: content for suffix, content in figure.content.items()}
     for table in document.tables:
         stem = _stem(document, table.key)
         files[f"{stem}.csv"] = printable(table_csv(document, table)).encode("utf-8-sig")  # for Excel

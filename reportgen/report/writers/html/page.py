@@ -11,9 +11,8 @@ from markupsafe import Markup
 from tinycss2.serializer import serialize_string_value
 
 from reportgen.prose.text import Cite, Code, Emphasis, Gap, Light, Ref, Span, Strong, StrongEmphasis, Text, spans
-from reportgen.report import typeface
+from reportgen.report import pictures, typeface
 from reportgen.report.document import Document, Number
-from reportgen.report.figures import pictures
 from reportgen.report.words import PageField
 from reportgen.report.writers import furniture
 from reportgen.report.writers.house import House

@@ -11,9 +11,8 @@ from fontTools.ttLib import TTFont
 from weasyprint.urls import FatalURLFetchingError
 
 from reportgen.errors import InputError
-from reportgen.report import typeface
+from reportgen.report import pictures, typeface
 from reportgen.report.document import Document
-from reportgen.report.figures import pictures
 from reportgen.report.writers import furniture
 from reportgen.report.writers.house import House
 from reportgen.report.writers.html.page import Medium, data_url, page
