@@ -268,8 +268,8 @@ class Evaluator:
         if node.name == "mean":
             self.centres[node.text] = float(values.mean())
             return
-        _, center, scale = node.children
-        centre = values.mean() if center.name == "TRUE" else center.literal or 0.0
+        _, centring, scale = node.children
+        centre = values.mean() if centring.name == "TRUE" else centring.literal or 0.0
         deviation = np.sqrt(np.square(values - centre).sum() / (len(values) - 1))
         spread = {"TRUE": deviation, "FALSE": 1.0}.get(scale.name, scale.literal or 0.0)
         if not 0 < spread < np.inf or (scale.name == "TRUE" and values.min() == values.max()):

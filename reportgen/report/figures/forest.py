@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -46,12 +47,9 @@ def coefficients(view: View) -> Figure:
     sample = view.samples[0]
     rows = effects.printed_effects(view.results, view.model)
     names = [prose.column(row.column) for row in rows]
-    lines = [
-        Line("" if place and name == names[place - 1] else name, sample, detail=comparison)
-        for place, (name, comparison) in enumerate(
-            zip(names, effects.comparisons(prose, view.model, rows), strict=True)
-        )
-    ]
+    labels = ["" if name == above else name for above, name in pairwise(["", *names])]
+    comparisons = effects.comparisons(prose, view.model, rows)
+    lines = [Line(label, sample, detail=comparison) for label, comparison in zip(labels, comparisons, strict=True)]
     figure, [axes] = _frame(lines, 1, _VALUES_WIDTH)
     axes.axvline(0, color=style.GREY, linewidth=0.5)
     _draw_intervals(axes, dict(enumerate(rows)), view.sample_colour(sample))

@@ -9,7 +9,6 @@ from reportgen.report.narrative.internal import method_phrase
 from reportgen.report.narrative.performance import calibration_measures, leading_measures, pooled_estimate
 from reportgen.report.sections import appendices, plates
 from reportgen.report.sections.cells import (
-    MeasureKey,
     TableRow,
     count_cell,
     measure_cell,
@@ -19,7 +18,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sentences import table_notes
-from reportgen.results.chosen import OF_ONE_CLASS, chosen_measures, in_evidence
+from reportgen.results.chosen import OF_ONE_CLASS, MeasureKey, chosen_measures, in_evidence
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Resampling
 from reportgen.results.tables import Results
@@ -42,10 +41,9 @@ def performance_table(prose: Prose) -> Iterator[Table]:
             rows += [RowGroup(model_heading(prose, model.name)), *own] if len(models) > 1 else own
     if not rows:
         return
-    sizes = [
-        "manuscript.performance.size",
-        *(["manuscript.performance.events"] if results.outcome.traits.has_events else []),
-    ]
+    sizes = ["manuscript.performance.size"]
+    if results.outcome.traits.has_events:
+        sizes.append("manuscript.performance.events")
     columns = (
         text_column(prose, "tables.column.sample"),
         *number_columns(prose, *sizes),
@@ -73,14 +71,8 @@ def _rows(prose: Prose, model: ModelSummary, measures: Sequence[MeasureKey]) -> 
     for sample in filter(None, dict.fromkeys(samples)):
         if results.was_evaluated(model.name, sample):
             is_flattering = sample == APPARENT and not model.fixed
-            cells = (
-                measure_cell(
-                    prose,
-                    results.measure(model.name, sample, *key),
-                    not is_flattering or model.internal_evidence is None,
-                )
-                for key in measures
-            )
+            with_interval = not is_flattering or model.internal_evidence is None
+            cells = (measure_cell(prose, results.measure(model.name, sample, *key), with_interval) for key in measures)
             yield _name(prose, model, sample), *_sizes(results, model, sample), *cells
     in_text = (*leading_measures(results), *calibration_measures(results))
     pooled = [pooled_estimate(results, model.name, key.name) if key.name in in_text else None for key in measures]
@@ -99,10 +91,12 @@ def _name(prose: Prose, model: ModelSummary, sample: str) -> str:
 
 def _sizes(results: Results, model: ModelSummary, sample: str) -> Iterator[Cell]:
     data = results.sample(sample)
-    used, events = data.used, data.events if data.events_by_horizon is None else data.events_by_horizon
+    used = data.used
+    events = data.events if data.events_by_horizon is None else data.events_by_horizon
     for run in results.rows(Resampling, model=model.name, sample=sample):
         if method_of(sample).independent:  # the test rows of a split
-            used, events = run.rows, None if results.outcome.traits.is_timed else run.events
+            used = run.rows
+            events = None if results.outcome.traits.is_timed else run.events
     yield count_cell(used)
     if results.outcome.traits.has_events:
         yield count_cell(events)
@@ -141,8 +135,8 @@ def secondary_section(prose: Prose) -> Iterator[Section]:
 def _discrimination_figure(prose: Prose) -> Iterator[Figure]:
     """The ROC curve, or for a measurement its errors."""
     evidence = prose.results.models[0].evidence
-    for view in list(plates.views(prose, "roc", evidence))[:1]:
-        yield plates.roc_plate(view, "roc")
+    if roc := next(plates.views(prose, "roc", evidence), None):
+        yield plates.roc_plate(roc, "roc")
         return
     for view in plates.views(prose, "residuals", evidence[:1]):
         yield plates.errors_plate(view, "errors")

@@ -61,7 +61,8 @@ def _evaluated_in(prose: Prose) -> list[SampleSummary]:
 def _development_size(prose: Prose) -> Iterator[Text]:
     samples = _developed_in(prose)
     model = prose.results.models[0]
-    size, events = counts.size(prose, samples), counts.events(prose, samples)
+    size = counts.size(prose, samples)
+    events = counts.events(prose, samples)
     yield prose.say("probast.size", size=size, events=events, parameters=None if model.rules else model.parameters)
     rows = prose.results.rows(SampleSize, model=model.name)
     needed = [row.needed for row in rows if row.needed and method_of(row.sample).internal]
