@@ -18,7 +18,7 @@ from reportgen.data.relevelling import relevelled, unlisted_refusal
 from reportgen.data.selection import Selection, Selector
 from reportgen.data.table import DataTable, Note, Request
 from reportgen.errors import InputError, setting
-from reportgen.formula.syntax import quote
+from reportgen.formula.parser import quote
 from reportgen.study.data import Source
 
 KnownLevels = dict[str, list[Sequence[str]]]  # by column, its levels in each file so far

@@ -9,7 +9,8 @@ from reportgen.data import names
 from reportgen.data.sample import Sample
 from reportgen.errors import InputError, setting
 from reportgen.formula.levels import is_identifier
-from reportgen.formula.syntax import parse_formula, quote
+from reportgen.formula.parser import quote
+from reportgen.formula.syntax import parse_formula
 from reportgen.kernels.arrays import Array
 from reportgen.study.schema import Study
 

@@ -7,21 +7,9 @@ from dataclasses import dataclass
 
 from reportgen.errors import InputError, setting
 from reportgen.formula.functions import LEARNT, check_arithmetic, refuse_asking_for_missing
-from reportgen.formula.parser import parse, quote
+from reportgen.formula.parser import parse
 from reportgen.formula.terms import expand
 from reportgen.formula.tree import Node, columns_of, compared_strings, excerpt, factor_column
-
-__all__ = [
-    "NO_START_TIMES",
-    "Computed",
-    "Expression",
-    "Formula",
-    "parse_equation",
-    "parse_expression",
-    "parse_formula",
-    "quote",
-    "split_formula",
-]
 
 NO_START_TIMES = (
     "reportgen allows for neither start-stop rows nor delayed entry: give one row for each subject, with the time "

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from reportgen.results.chosen import NET_BENEFIT as NET_BENEFIT
-from reportgen.results.chosen import MeasureKey as MeasureKey
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
 from reportgen.results.samples import SampleSummary

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from reportgen.formula.syntax import quote
+from reportgen.formula.parser import quote
 from reportgen.prose.speaker import Speaker
 from reportgen.report.terminal import printable
 

@@ -14,7 +14,8 @@ from reportgen.errors import InputError
 from reportgen.formula.design import Design
 from reportgen.formula.expressions import evaluate_leniently
 from reportgen.formula.learning import learn_design
-from reportgen.formula.syntax import Computed, parse_expression, parse_formula, quote, split_formula
+from reportgen.formula.parser import quote
+from reportgen.formula.syntax import Computed, parse_expression, parse_formula, split_formula
 
 pytestmark = pytest.mark.filterwarnings("error")
 FUZZ = settings(derandomize=True, max_examples=400, deadline=None)

@@ -13,8 +13,6 @@ from reportgen.report.document import Block, Cell, Column, Figure, Number, Parag
 from reportgen.report.figures import nomogram
 from reportgen.report.figures.view import View
 from reportgen.report.sections.cells import (
-    NET_BENEFIT,
-    MeasureKey,
     TableRow,
     chosen_cutoffs,
     count_cell,
@@ -26,6 +24,7 @@ from reportgen.report.sections.cells import (
 from reportgen.report.sections.equations import equation
 from reportgen.report.sentences import paragraph, sentences
 from reportgen.results.bedside import ChartPoints, ChartTotal, NomogramAxis, NoNomogram, Shrinkage
+from reportgen.results.chosen import NET_BENEFIT, MeasureKey
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Difference
 from reportgen.results.tables import Results

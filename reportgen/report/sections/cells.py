@@ -10,8 +10,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text, capital, unstyled
 from reportgen.report.document import Cell, Column, Number, RowGroup
 from reportgen.report.incomplete import complete_case_twins
-from reportgen.results.chosen import NET_BENEFIT as NET_BENEFIT
-from reportgen.results.chosen import MeasureKey as MeasureKey
+from reportgen.results.chosen import MeasureKey
 from reportgen.results.diagnostic import ScoreBand
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Code, Ref, Strong, Text, joined
 from reportgen.report.document import Cell, Document, Facts, Section, Table
+from reportgen.report.narrative.updating import shown_updates
 from reportgen.report.sections.cells import text_column
 from reportgen.report.sections.cohort import preparation_methods, selection_methods
-from reportgen.report.sections.updating import shown_updates
 from reportgen.report.sentences import paragraph
 from reportgen.results.tables import Results
 

@@ -18,7 +18,6 @@ from reportgen.report.sections.accuracy_sentences import (
     target_sentence,
 )
 from reportgen.report.sections.cells import (
-    NET_BENEFIT,
     TableRow,
     count_cell,
     grouped,
@@ -33,7 +32,7 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sections.two_by_two import MOST_ACROSS, two_by_two_table
 from reportgen.report.sentences import among, keys_of, pointing, sentences, table_notes
-from reportgen.results.chosen import OF_ONE_CLASS
+from reportgen.results.chosen import NET_BENEFIT, OF_ONE_CLASS
 from reportgen.results.diagnostic import Indeterminate, IndeterminateEstimate, PredictiveValue
 
 _OF_OTHER_MODELS = (*OF_ONE_CLASS, "classification_error", NET_BENEFIT)

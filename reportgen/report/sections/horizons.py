@@ -14,8 +14,6 @@ from reportgen.report.narrative.decisions import called
 from reportgen.report.narrative.horizons import horizon_results
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import (
-    NET_BENEFIT,
-    MeasureKey,
     TableRow,
     count_cell,
     measure_cell,
@@ -24,7 +22,7 @@ from reportgen.report.sections.cells import (
     text_column,
 )
 from reportgen.report.sentences import among, keys_of, paragraphs, sentences, table_notes
-from reportgen.results.chosen import chosen_measures
+from reportgen.results.chosen import NET_BENEFIT, MeasureKey, chosen_measures
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import SPLIT
 

@@ -9,7 +9,6 @@ from reportgen.report.document import Block, Cell, Column, Number, Section, Tabl
 from reportgen.report.narrative.internal import internal_results
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import (
-    MeasureKey,
     TableRow,
     grouped,
     measure_cell,
@@ -23,6 +22,7 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sections.decisions import decisions_section
 from reportgen.report.sentences import keys_of, paragraphs, table_notes
+from reportgen.results.chosen import MeasureKey
 from reportgen.results.performance import Estimate, Resampling
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import APPARENT, DEVELOPMENT, INTERNAL, method_of

@@ -7,7 +7,6 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Column, Section, Table
 from reportgen.report.narrative.sensitivity import Estimates, compared_measures, on_page_one, sensitivity_results
 from reportgen.report.sections.cells import (
-    MeasureKey,
     TableRow,
     count_cell,
     grouped,
@@ -18,6 +17,7 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sections.cohort import criteria
 from reportgen.report.sentences import paragraph, table_notes
+from reportgen.results.chosen import MeasureKey
 from reportgen.results.cohort import SensitivityEstimate
 from reportgen.results.samples import SampleSummary
 from reportgen.study.schema import SensitivityAnalysis
