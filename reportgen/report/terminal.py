@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.prose.formatting import ABSENT
 from reportgen.report.printed import DOUBT, leading_findings, printed_findings
-from reportgen.results.chosen import chosen_measures, page_one_measures
+from reportgen.results.chosen import MeasureKey, chosen_measures, page_one_measures
 from reportgen.results.models import ModelSummary
 from reportgen.results.tables import Results
 
@@ -43,9 +43,9 @@ def _samples(prose: Prose) -> Iterator[str]:
         yield prose.plain("terminal.sample", sample=sample)
 
 
-def _measures(results: Results, model: ModelSummary) -> Sequence[tuple[str, float | None]]:
+def _measures(results: Results, model: ModelSummary) -> list[MeasureKey]:
     if model.has_calibration and model.target_cutoff is None and chosen_measures(results).is_default:
-        return [(name, None) for name in results.outcome.headline]
+        return [MeasureKey(name) for name in results.outcome.headline]
     return page_one_measures(results, model)
 
 
