@@ -14,8 +14,9 @@ from reportgen.report.sections import plates
 from reportgen.report.sections.accuracy_sentences import accuracy_at, paired_sentence
 from reportgen.report.sections.accuracy_tables import column_heading, leading_table, tests_of
 from reportgen.report.sections.criteria_front import criteria_blocks
-from reportgen.report.sections.front import front, room_left
+from reportgen.report.sections.front import front
 from reportgen.report.sections.headline import finding_blocks
+from reportgen.report.sections.room import room_left
 from reportgen.report.sections.sites import site_fact, site_table
 from reportgen.report.sections.two_by_two import MOST_ACROSS, ModelAtCutoff, counts_at, table_of
 from reportgen.report.sentences import clipped, headed

@@ -1,14 +1,12 @@
 """Page one: does the model work? It never grows: it condenses, and its figures take the room that is left."""
 
-import math
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.prose.speaker import Prose
-from reportgen.prose.text import Ref, Text, capital, spans, unstyled
+from reportgen.prose.text import Text, capital, unstyled
 from reportgen.report.authored import authors_blocks
-from reportgen.report.document import Block, Facts, Figure, FigurePair, Items, Paragraph, Table
+from reportgen.report.document import Block, Facts, Figure, FigurePair
 from reportgen.report.figures import over_development
 from reportgen.report.figures.view import View
 from reportgen.report.narrative.summary import summary
@@ -16,19 +14,17 @@ from reportgen.report.sections import plates
 from reportgen.report.sections.criteria_front import criteria_blocks
 from reportgen.report.sections.describing import model_phrase
 from reportgen.report.sections.headline import MOST_SAMPLES, finding_blocks, headline_table
+from reportgen.report.sections.room import room_left
 from reportgen.report.sentences import clipped, headed
 
 # Characters.
 _LONGEST_FACT = 280
 _LONGEST_NAME = 40
-_REFERENCE_WIDTH = 9
 
 # Millimetres.
-_TEXT_HEIGHT = {"A4": 263.0, "Letter": 245.0}
 _TALLEST_FIGURE = 82.0
 _LOWEST_FIGURE = 52.0
-_FIXED = 43.0  # what is neither figure nor a line of text
-_OVERESTIMATE = 8.0  # by which `_height` is at least too high on a full page
+_OVERESTIMATE = 8.0  # by which `room_left` is at least too low on a full page
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,45 +65,11 @@ def front(prose: Prose, title: str, byline: str) -> tuple[Block, ...]:
     return *above, *figures, *below
 
 
-def room_left(prose: Prose, title: str, byline: str, blocks: Iterable[Block]) -> float:
-    """For a pair of figures on page one, beside these blocks; in millimetres."""
-    page = _TEXT_HEIGHT[prose.results.study.style.paper]
-    return page - _FIXED - _title_height(title, byline) - sum(map(_height, blocks))
-
-
 def summary_blocks(prose: Prose) -> list[Block]:
     """The author's own summary, if there is one, and then that of the results."""
     if not prose.shows("summary"):
         return []
     return [*authors_blocks(prose, "summary"), *headed(prose.plain("front.summary"), summary(prose))]
-
-
-def _lines(content: Text, per_line: int) -> int:
-    printed = unstyled(content)
-    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in printed)
-    references = sum(isinstance(span, Ref) for span in spans(content))
-    return math.ceil((len(printed) + wide + _REFERENCE_WIDTH * references) / per_line)
-
-
-def _title_height(title: str, byline: str) -> float:
-    return 7.3 * _lines(title, 56) + 4.7 * _lines(byline + " " * 20, 115)  # with room for the date
-
-
-def _height(block: Block) -> float:
-    """An estimate on the high side, from the height of each kind of line and the characters that it holds."""
-    match block:
-        case Paragraph():
-            return 2 + 4.4 * _lines(block.text, 110)
-        case Facts():
-            return 3 + sum(0.7 + 4.1 * _lines(value, 90) for _, value in block.pairs)
-        case Items():
-            return sum(0.8 + 4.1 * _lines(item.text, 112) for item in block.items)
-        case Table():
-            is_stacked = len(block.columns) > MOST_SAMPLES and block.has_intervals  # they stand under their values
-            row_height = 8.9 if is_stacked else 5.1
-            heading_lines = max(_lines(column.heading, 22) for column in block.columns)
-            return 3.9 * (_lines(block.caption, 120) + heading_lines) + row_height * len(block.rows)
-    return 8
 
 
 def _facts(prose: Prose) -> Iterator[tuple[str, Text]]:
