@@ -19,29 +19,13 @@ from reportgen.report.arranging import (
 from reportgen.report.document import Document, Section
 from reportgen.report.loose_ends import missing_keys, tidied
 from reportgen.report.outlines import AfterTheRest, Layout, PageOnePart, SectionBuilder, Taken, layouts
-from reportgen.report.sections import (
-    appendices,
-    bedside,
-    checklist,
-    comparison,
-    conclusions,
-    data,
-    external,
-    grades,
-    groups,
-    horizons,
-    imputation,
-    internal,
-    methods,
-    models,
-    periods,
-    previous,
-    sensitivity,
-    sources,
-    stability,
-    updating,
-)
-from reportgen.report.sections.front import front
+from reportgen.report.sections.closing import appendices, checklist, conclusions, sources
+from reportgen.report.sections.fits import bedside, models, updating
+from reportgen.report.sections.methodology import methods
+from reportgen.report.sections.monitoring import grades, periods, previous, stability
+from reportgen.report.sections.page_one.front import front
+from reportgen.report.sections.performance import comparison, external, groups, horizons, internal, sensitivity
+from reportgen.report.sections.samples import data, imputation
 from reportgen.report.sections.weighting_notes import with_weighting_notes
 from reportgen.report.sentences import with_pointers
 from reportgen.report.words import Words

@@ -78,7 +78,7 @@ def _criteria(prose: Prose) -> Iterator[str]:
     """In the words of page one, the worst first."""
     if not prose.results.criteria:
         return
-    from reportgen.report.sections.criteria_front import criteria_in_full  # late, as few studies have any
+    from reportgen.report.sections.page_one.criteria_front import criteria_in_full  # late, as few studies have any
 
     lines = [(prose.plain(f"criteria.light.{ruling}"), text) for ruling, text in criteria_in_full(prose)]
     yield prose.plain("conclusions.criteria.heading")

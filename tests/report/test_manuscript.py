@@ -13,7 +13,7 @@ from reportgen.report.building import build_document
 from reportgen.report.document import Figure, Paragraph, RowGroup, Table, flatten, texts
 from reportgen.report.loose_ends import missing_keys
 from reportgen.report.outlines.manuscript.statements import HOMES
-from reportgen.report.sections.checklist import ENTRIES
+from reportgen.report.sections.closing.checklist import ENTRIES
 from reportgen.report.writers.export_folder import RECORD_NAME, outdated, record_of
 from reportgen.study.outlines import outlines
 

@@ -16,8 +16,8 @@ from reportgen.prose.text import Ref, spans
 from reportgen.report.building import build_document
 from reportgen.report.document import Equation, Items, Number, Paragraph
 from reportgen.report.printed import printed_findings
-from reportgen.report.sections.checklist import ENTRIES
-from reportgen.report.sections.stard import STARD
+from reportgen.report.sections.closing.checklist import ENTRIES
+from reportgen.report.sections.closing.stard import STARD
 from reportgen.results.models import Coefficient
 from reportgen.study.about import About
 

@@ -15,10 +15,10 @@ from reportgen.report.building import build_document
 from reportgen.report.narrative import summary
 from reportgen.report.narrative.decisions import called
 from reportgen.report.narrative.updating import updating_results
-from reportgen.report.sections.accuracy_sentences import paired_sentence
-from reportgen.report.sections.methods import outcome_methods
-from reportgen.report.sections.model_methods import model_methods
-from reportgen.report.sections.score_methods import cutoff_methods
+from reportgen.report.sections.classification.accuracy_sentences import paired_sentence
+from reportgen.report.sections.methodology.methods import outcome_methods
+from reportgen.report.sections.methodology.model_methods import model_methods
+from reportgen.report.sections.methodology.score_methods import cutoff_methods
 
 PATIENTS = {"words": {"subject": "patient"}}
 

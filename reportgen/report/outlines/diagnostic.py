@@ -8,18 +8,18 @@ from reportgen.prose.speaker import Prose
 from reportgen.report.document import Section
 from reportgen.report.narrative.summary import caveat, criteria_verdict
 from reportgen.report.outlines import AfterTheRest, Layout
-from reportgen.report.sections.accuracy import accuracy_section
-from reportgen.report.sections.accuracy_sentences import accuracy_at
-from reportgen.report.sections.accuracy_tables import tests_of
-from reportgen.report.sections.appendices import glossary_section
-from reportgen.report.sections.checklist import checklist_section
-from reportgen.report.sections.conclusions import conclusions_section
-from reportgen.report.sections.device_page import device_page
-from reportgen.report.sections.external import external_section
-from reportgen.report.sections.group_counts import counts_section
-from reportgen.report.sections.models import described_models_section
-from reportgen.report.sections.paired import non_inferiority_sentences
-from reportgen.report.sections.stard import STARD
+from reportgen.report.sections.classification.accuracy import accuracy_section
+from reportgen.report.sections.classification.accuracy_sentences import accuracy_at
+from reportgen.report.sections.classification.accuracy_tables import tests_of
+from reportgen.report.sections.classification.paired import non_inferiority_sentences
+from reportgen.report.sections.closing.appendices import glossary_section
+from reportgen.report.sections.closing.checklist import checklist_section
+from reportgen.report.sections.closing.conclusions import conclusions_section
+from reportgen.report.sections.closing.stard import STARD
+from reportgen.report.sections.fits.models import described_models_section
+from reportgen.report.sections.page_one.device_page import device_page
+from reportgen.report.sections.performance.external import external_section
+from reportgen.report.sections.performance.group_counts import counts_section
 from reportgen.report.sentences import paragraphs
 from reportgen.results.chosen import chosen_measures
 

@@ -6,8 +6,8 @@ from reportgen.report.outlines.credit.glossary import glossary_section
 from reportgen.report.outlines.credit.page_one import page_one
 from reportgen.report.outlines.credit.ranking import ranking_section
 from reportgen.report.outlines.credit.summary import conclusions
-from reportgen.report.sections.models import described_models_section
-from reportgen.report.sections.stability import stability_in_any_study
+from reportgen.report.sections.fits.models import described_models_section
+from reportgen.report.sections.monitoring.stability import stability_in_any_study
 
 LAYOUT = Layout(
     sections={

@@ -22,7 +22,7 @@ from reportgen.report.sections.cells import (
     p_cell,
     without_blanks,
 )
-from reportgen.report.sections.grades import grades_section, rate_cell
+from reportgen.report.sections.monitoring.grades import grades_section, rate_cell
 from reportgen.report.sentences import keys_of, paragraphs, table_notes
 from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import BackTest, Period

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.prose.speaker import Prose
 from reportgen.report.document import Section
-from reportgen.report.sections.appendices import glossary_of
+from reportgen.report.sections.closing.appendices import glossary_of
 from reportgen.results.chosen import chosen_measures
 
 _ALWAYS_SHOWN = ("gini", "c", "c_uno", "auc", "ks", "oe_ratio", "calibration_slope", "brier")

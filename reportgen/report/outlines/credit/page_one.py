@@ -13,12 +13,12 @@ from reportgen.report.monitored import data_heading, followed_measures
 from reportgen.report.narrative.summary import criteria_verdict
 from reportgen.report.outlines.credit.summary import main_results, ranking_estimate
 from reportgen.report.sections import plates
-from reportgen.report.sections.criteria_front import traffic_lights
-from reportgen.report.sections.grades import concentration_values, graded_samples, grades_plate
-from reportgen.report.sections.headline import finding_blocks
-from reportgen.report.sections.periods import gap_note, period_view
-from reportgen.report.sections.room import room_left
-from reportgen.report.sections.standing import Standing
+from reportgen.report.sections.monitoring.grades import concentration_values, graded_samples, grades_plate
+from reportgen.report.sections.monitoring.periods import gap_note, period_view
+from reportgen.report.sections.monitoring.standing import Standing
+from reportgen.report.sections.page_one.criteria_front import traffic_lights
+from reportgen.report.sections.page_one.headline import finding_blocks
+from reportgen.report.sections.page_one.room import room_left
 from reportgen.report.sentences import clipped, headed
 from reportgen.report.words import Words
 from reportgen.results.monitoring import Period

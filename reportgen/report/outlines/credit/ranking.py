@@ -10,7 +10,6 @@ from reportgen.report.monitored import data_heading
 from reportgen.report.narrative.passage import Passage
 from reportgen.report.narrative.performance import estimates
 from reportgen.report.sections import plates
-from reportgen.report.sections.accuracy_sentences import accuracy_at
 from reportgen.report.sections.cells import (
     TableRow,
     grouped,
@@ -22,11 +21,12 @@ from reportgen.report.sections.cells import (
     p_cell,
     text_column,
 )
-from reportgen.report.sections.criteria import baseline_name
-from reportgen.report.sections.cutoffs import cutoff_sentences, cutoff_tables
-from reportgen.report.sections.score_bands import score_band_sentence, score_band_table
-from reportgen.report.sections.standing import earlier_estimate
-from reportgen.report.sections.two_by_two import two_by_two_table
+from reportgen.report.sections.classification.accuracy_sentences import accuracy_at
+from reportgen.report.sections.classification.cutoffs import cutoff_sentences, cutoff_tables
+from reportgen.report.sections.classification.score_bands import score_band_sentence, score_band_table
+from reportgen.report.sections.classification.two_by_two import two_by_two_table
+from reportgen.report.sections.closing.criteria import baseline_name
+from reportgen.report.sections.monitoring.standing import earlier_estimate
 from reportgen.report.sentences import keys_of, paragraphs, pointing, table_notes
 from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import Change

@@ -13,9 +13,9 @@ from reportgen.report.narrative.periods import drift_results
 from reportgen.report.narrative.summary import criteria_verdict, next_step
 from reportgen.report.outlines.credit.back_test import calibration_sentence, portfolio_sentence
 from reportgen.report.outlines.credit.ranking import decline_verdict, declines
-from reportgen.report.sections.conclusions import conclusions_section
-from reportgen.report.sections.criteria import baseline_name, short_name
-from reportgen.report.sections.grades import rejected_grades
+from reportgen.report.sections.closing.conclusions import conclusions_section
+from reportgen.report.sections.closing.criteria import baseline_name, short_name
+from reportgen.report.sections.monitoring.grades import rejected_grades
 from reportgen.report.sentences import paragraphs
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary

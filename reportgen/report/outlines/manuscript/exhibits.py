@@ -7,7 +7,7 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Cell, Column, Figure, RowGroup, Section, Table
 from reportgen.report.narrative.internal import method_phrase
 from reportgen.report.narrative.performance import calibration_measures, leading_measures, pooled_estimate
-from reportgen.report.sections import appendices, plates
+from reportgen.report.sections import plates
 from reportgen.report.sections.cells import (
     TableRow,
     count_cell,
@@ -17,6 +17,7 @@ from reportgen.report.sections.cells import (
     number_columns,
     text_column,
 )
+from reportgen.report.sections.closing import appendices
 from reportgen.report.sentences import table_notes
 from reportgen.results.chosen import OF_ONE_CLASS, MeasureKey, chosen_measures, in_evidence
 from reportgen.results.models import ModelSummary

@@ -18,8 +18,8 @@ from reportgen.report.outlines.manuscript.statements import (
     stated,
     with_statements,
 )
-from reportgen.report.sections import conclusions
-from reportgen.report.sections.checklist import topic_of
+from reportgen.report.sections.closing import conclusions
+from reportgen.report.sections.closing.checklist import topic_of
 from reportgen.report.sentences import headed, keys_of, paragraphs, pointing, sentences
 
 

@@ -6,8 +6,8 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Section
 from reportgen.report.outlines.manuscript.statements import with_statements
-from reportgen.report.sections import methods
-from reportgen.report.sections.bedside import bedside_methods
+from reportgen.report.sections.fits.bedside import bedside_methods
+from reportgen.report.sections.methodology import methods
 from reportgen.report.sentences import headed
 
 # The subsection for each topic of the common Methods. Any other topic is a paragraph of the analysis.

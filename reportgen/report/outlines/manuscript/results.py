@@ -25,7 +25,7 @@ from reportgen.report.document import (
 from reportgen.report.outlines import Taken
 from reportgen.report.outlines.manuscript import exhibits, supplement
 from reportgen.report.outlines.manuscript.statements import with_statements
-from reportgen.report.sections.bedside import corrections
+from reportgen.report.sections.fits.bedside import corrections
 from reportgen.report.sentences import among
 
 # The subsection that takes the text of each section or part. Any other is a further analysis.

@@ -7,7 +7,7 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Gap, Text, unstyled
 from reportgen.report.authored import authors_blocks
 from reportgen.report.document import Block, Paragraph
-from reportgen.report.sections.checklist import ENTRIES, Entry, given_statements, unmet_needs
+from reportgen.report.sections.closing.checklist import ENTRIES, Entry, given_statements, unmet_needs
 from reportgen.report.sentences import paragraph, paragraphs, sentences
 from reportgen.results.tables import Results
 from reportgen.study.about import About

@@ -7,9 +7,9 @@ from reportgen.prose.text import Ref, Text
 from reportgen.report.authored import authors_blocks
 from reportgen.report.document import Document, Equation, Paragraph, Section, flatten
 from reportgen.report.outlines.manuscript.statements import HOMES, is_owed, knows_balance, written_in
-from reportgen.report.sections import checklist
-from reportgen.report.sections.checklist import ENTRIES, Answer, Entry, given_statements, unmet_needs
-from reportgen.report.sections.cohort import preparation_methods, selection_methods
+from reportgen.report.sections.closing import checklist
+from reportgen.report.sections.closing.checklist import ENTRIES, Answer, Entry, given_statements, unmet_needs
+from reportgen.report.sections.samples.cohort import preparation_methods, selection_methods
 
 # For each item, the sections, tables and figures in which the run can draft it.
 _DRAFTS = {

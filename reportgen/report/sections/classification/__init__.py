@@ -1,0 +1,1 @@
+"""Accuracy and decisions at cut-offs."""

@@ -1,0 +1,1 @@
+"""What follows the results: criteria, conclusions, appendices, checklists and sources."""

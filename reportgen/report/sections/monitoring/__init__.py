@@ -1,0 +1,1 @@
+"""Periods, grades, stability and the previous run."""

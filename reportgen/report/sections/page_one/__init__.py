@@ -1,0 +1,1 @@
+"""Page one, and what it chooses to say."""
