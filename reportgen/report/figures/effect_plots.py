@@ -23,7 +23,6 @@ _GAP = 4.0
 _ROW_WIDTH = style.FULL_WIDTH - _LEFT + _GAP - 2  # for panels, each with its gap
 _NARROWEST = 31.0
 _MOST_STRETCH = 2.2
-_TALLEST = 205.0
 _AXES_HEIGHTS = {1: 42.0, 2: 29.0, 3: 26.0}  # by the number of rows
 _LOWEST_AXES = 13.0
 _LINE = 3.2  # of text
@@ -175,7 +174,7 @@ def _text_height(rows: Sequence[_Row]) -> float:
 
 
 def _axes_height(rows: Sequence[_Row]) -> float:
-    return min(_AXES_HEIGHTS.get(len(rows), 21.0), (_TALLEST - _text_height(rows)) / len(rows))
+    return min(_AXES_HEIGHTS.get(len(rows), 21.0), (style.FULL_HEIGHT - _text_height(rows)) / len(rows))
 
 
 def _layout(view: View) -> list[_Row]:

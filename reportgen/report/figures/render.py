@@ -8,10 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from reportgen.report.figures.fonts import bundled_families
-from reportgen.report.figures.style import MM_PER_INCH, look
+from reportgen.report.figures.style import FULL_HEIGHT, MM_PER_INCH, look
 
 _RASTER_DPI = 300  # of the scatters inside a vector figure
-_TALLEST = 205.0  # millimetres: a Letter page, less a heading and a caption
 
 
 def svg(figure: Figure) -> bytes:
@@ -32,7 +31,7 @@ def png(figure: Figure, dpi: int = 600) -> bytes:
 def printed_width(figure: Figure) -> float:
     """In millimetres: as drawn, unless the figure must shrink to fit a page."""
     width, height = figure.get_size_inches() * MM_PER_INCH
-    return float(width * min(1, _TALLEST / height))
+    return float(width * min(1, FULL_HEIGHT / height))
 
 
 def _save(figure: Figure, kind: str, dpi: int, metadata: dict[str, Any], font_type: int = 42) -> bytes:

@@ -26,6 +26,7 @@ from reportgen.report.figures.canvas import blank_figure
 
 HALF_WIDTH = 82.0  # also a journal's single column
 FULL_WIDTH = 170.0
+FULL_HEIGHT = 205.0  # a Letter page, less a heading and a caption
 MM_PER_INCH = 25.4
 FONT_SIZE = 8.5  # points
 SMALL_FONT_SIZE = 7.5
