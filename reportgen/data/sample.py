@@ -241,7 +241,12 @@ class Sample:
 
     @property
     def subject_count(self) -> int:
-        return len(self) if self.subjects is None else int(self.subjects.max()) + 1
+        return count_subjects(self.subjects, len(self))
+
+
+def count_subjects(subjects: Array | None, rows: int) -> int:
+    """Without numbers for them, each row is one."""
+    return rows if subjects is None else int(subjects.max()) + 1
 
 
 def number_subjects(labels: Array) -> Array | None:

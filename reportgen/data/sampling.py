@@ -13,7 +13,7 @@ from reportgen.data.table import DataTable
 from reportgen.errors import InputError, first_rows, listing, nearest, setting
 from reportgen.formula.levels import level_text
 from reportgen.kernels.arrays import Array
-from reportgen.kernels.sampling import Sampling
+from reportgen.kernels.sampling import Sampling, stratum_sizes
 from reportgen.results.sampling import ZERO_WEIGHT
 from reportgen.study.sampling import SamplingSettings
 from reportgen.study.schema import Study
@@ -106,7 +106,7 @@ class _DrawnRows:
         drawn = drawn.dropna(subset=self.settings.grouping)
         strata = _codes(drawn, self.settings.strata)
         units = self._units(drawn, strata)
-        sizes = np.bincount(strata if units is None else strata[np.unique(units, return_index=True)[1]])
+        sizes = stratum_sizes(strata, units)
 
         used = drawn.index.get_indexer(self.frame.index)
         own_strata, present = pd.factorize(strata[used])

@@ -24,23 +24,24 @@ class Censoring:
         return values
 
     @cached
-    def _exposed(self) -> Array:
-        return self.follow_up.exposed(self._by_propensity(self.weights))
+    def _sums(self) -> tuple[Array, Array]:
+        """At each time of loss: the weight that is exposed to it, and the weight that is lost."""
+        return self.follow_up.losses.sums(self.weights)
 
-    @cached
-    def _lost(self) -> Array:
-        return self.follow_up.losses.ending(self._by_propensity(self.weights))
+    @property
+    def _sums_by_propensity(self) -> tuple[Array, Array]:
+        return self._sums
 
     @cached
     def _hazard(self) -> Array:
-        return hazard(self.follow_up.losses.ending(self.weights), self._exposed)
+        return hazard(self._sums[1], self._sums_by_propensity[0])
 
     @cached
     def inverse(self) -> Array:
         """One over the chance of being observed until just before each row's time."""
         staying = survival(self._hazard)
         inverse = np.divide(1, staying, out=np.zeros_like(staying), where=staying > 0)
-        return inverse.take(self.follow_up.earlier_losses, axis=1)
+        return inverse.take(self.follow_up.losses.earlier, axis=1)
 
     @cached
     def known(self) -> Array:
@@ -54,10 +55,12 @@ class Censoring:
 
     def correction(self, terms: Array) -> Array:
         """The influence that each row has on a sum of `terms` [B, n] through the weights in them."""
-        follow_up = self.follow_up
-        later = hazard(follow_up.exposed(self._by_propensity(terms)), self._exposed - self._lost)
-        influence = self._by_propensity(-running_sum(later * self._hazard).take(follow_up.exposure_ends, axis=1))
-        influence[:, follow_up.losses.rows] += later.take(follow_up.losses.own, axis=1)
+        losses = self.follow_up.losses
+        exposed, lost = self._sums_by_propensity
+        exposed_terms, _ = losses.sums(self._by_propensity(terms))
+        later = hazard(exposed_terms, exposed - lost)
+        influence = self._by_propensity(-running_sum(later * self._hazard).take(losses.passed, axis=1))
+        influence[:, losses.rows] += later.take(losses.own, axis=1)
         return influence
 
     def pseudo_values(self, values: Array) -> Array:
@@ -89,23 +92,27 @@ class CensoringByRisk(Censoring):
         return values * self.propensity
 
     @cached
+    def _sums_by_propensity(self) -> tuple[Array, Array]:
+        return self.follow_up.losses.sums(self._by_propensity(self.weights))
+
+    @cached
     def _baseline(self) -> Array:
         """The cumulative hazard, before the first time of loss and after each. Tied losses leave one by one."""
-        share = hazard(self._lost, self._exposed)
+        exposed, lost = self._sums_by_propensity
+        share = hazard(lost, exposed)
         stretch = np.divide(-np.log1p(-share), share, out=np.ones_like(share), where=(share > 0) & (share < 1))
         return running_sum(self._hazard * stretch)
 
     @cached
     def reaches_horizon(self) -> Array:
-        follow_up = self.follow_up
-        lost = follow_up.losses.ending(self.weights)
-        ends_in_loss = (lost > 0) & (lost >= follow_up.exposed(self.weights))
+        exposed, lost = self._sums
+        ends_in_loss = (lost > 0) & (lost >= exposed)
         return np.logical_and(~ends_in_loss.any(axis=1), self.weights.any(axis=1))
 
     @cached
     def inverse(self) -> Array:
         """Scaled so that the known rows weigh as much as all rows do, where they can stand in for all."""
-        inverse = np.exp(self._baseline.take(self.follow_up.earlier_losses, axis=1) * self.propensity)
+        inverse = np.exp(self._baseline.take(self.follow_up.losses.earlier, axis=1) * self.propensity)
         inverse[self.weights == 0] = 0  # it could be infinite
         known = np.vecdot(inverse * ~self.follow_up.losses.ends, self.weights)
         scale = np.divide(self.weights.sum(axis=1), known, out=np.ones_like(known), where=self.reaches_horizon)

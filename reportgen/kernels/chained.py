@@ -12,11 +12,12 @@ import numpy as np
 from scipy import special
 
 from reportgen.cached import cached
-from reportgen.kernels.arrays import Array, combine, expit, gram
+from reportgen.kernels.arrays import Array, expit
 from reportgen.kernels.draws import Seed, uniform
 from reportgen.kernels.likelihood import Binomial
 from reportgen.kernels.matching import MOST_MEMBERS, DonorPool
 from reportgen.kernels.newton import Problem, maximise, restrict, times
+from reportgen.kernels.products import combine, gram
 
 Donors = Sequence[Array]  # for each column with gaps, [B, gaps]
 

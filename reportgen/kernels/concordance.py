@@ -16,15 +16,16 @@ from reportgen.kernels.ranking import Ranking
 
 _KEPT_CELLS = 2**19  # up to this size, the steps are kept for the next weighting
 _CACHED_ROWS = 2**17  # more would not stay in the processor's cache from one bit to the next
+_CROWDED = 0.15  # the share of the rows
 # A key holds a row's level, then whether it can be the lower of a pair, then its flat place.
 _ROW_BITS = 32
 _COUNTED = 2 ** (_ROW_BITS - 1)
 
 
-def _partitions(keys: Array, bits: int, all_count: bool) -> Iterator[tuple[Array, Array, Array]]:
+def _partitions(keys: Array, bits: int, levels: "Levels") -> Iterator[tuple[Array, Array, Array]]:
     """For each bit from the top: the keys with it clear, those with it set, and how many set precede each clear."""
-    batch, rows = keys.shape
     for bit in reversed(range(bits)):
+        batch, rows = keys.shape
         is_set = (keys & (1 << (bit + _ROW_BITS))) != 0
         low_at = np.flatnonzero(~is_set).reshape(batch, -1)
         low = keys.take(low_at)
@@ -32,16 +33,19 @@ def _partitions(keys: Array, bits: int, all_count: bool) -> Iterator[tuple[Array
         # As flat positions in running sums, which are one longer than the set keys.
         low_at -= np.arange(low.shape[1])
         low_at -= np.arange(batch)[:, None] * (rows - high.shape[1] - 1)
-        if all_count:
+        if levels.counted is None:
             yield low, high, low_at
         else:
             counted = np.flatnonzero((low & _COUNTED) != 0).reshape(batch, -1)
             yield low.take(counted), high, low_at.take(counted)
-        if rows > _CACHED_ROWS:  # no later pair has a row in each, so one half is walked to its end before the other
-            yield from _partitions(low, bit, all_count)
-            yield from _partitions(high, bit, all_count)
+        if bit == levels.bit_of_top:
+            keys = low
+        elif rows > _CACHED_ROWS:  # no later pair has a row in each, so one half is walked to its end before the other
+            yield from _partitions(low, bit, levels)
+            yield from _partitions(high, bit, levels)
             return
-        keys = np.concatenate([low, high], axis=1)
+        else:
+            keys = np.concatenate([low, high], axis=1)
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Levels:
     @cached
     def keys(self) -> Array:
         """In `order`."""
-        keys = self.of_row << _ROW_BITS
+        keys = self._walked_as << _ROW_BITS
         return (keys if self.counted is None else keys | np.where(self.counted, _COUNTED, 0)).take(self.order)
 
     @cached
@@ -69,7 +73,20 @@ class Levels:
 
     @cached
     def bits(self) -> int:
-        return int(self.of_row.max(initial=0)).bit_length()
+        return int(self._walked_as.max(initial=0)).bit_length()
+
+    @cached
+    def bit_of_top(self) -> int | None:
+        """A crowded top level, as of all who outlast the horizon, has a bit of its own, and then leaves the walk."""
+        top = int(self.of_row.max(initial=0))
+        is_crowded = top > 0 and np.mean(self.of_row == top) > _CROWDED
+        return (top - 1).bit_length() if is_crowded else None
+
+    @cached
+    def _walked_as(self) -> Array:
+        if self.bit_of_top is None:
+            return self.of_row
+        return np.where(self.of_row == self.of_row.max(), 1 << self.bit_of_top, self.of_row)
 
     @cached
     def group_starts(self) -> list[Array]:
@@ -77,7 +94,7 @@ class Levels:
         keys = np.sort(self.keys)[None]
         return [
             preceding[0].astype(np.intp if len(self.of_row) < _KEPT_CELLS else np.int32)
-            for _, _, preceding in _partitions(keys, self.bits, self.counted is None)
+            for _, _, preceding in _partitions(keys, self.bits, self)
         ]
 
     @cached
@@ -118,7 +135,7 @@ class Concordance:
         """On the way it counts the unweighted pairs, which spares the original rows a walk after a resample's."""
         member = np.arange(len(self._keys))
         pairs = np.full(len(member), -self.levels.sum_of_starts)
-        for low, high, preceding in _partitions(self._keys, self.levels.bits, self.levels.counted is None):
+        for low, high, preceding in _partitions(self._keys, self.levels.bits, self.levels):
             pairs += preceding.sum(axis=1) - member * (high.shape[1] + 1) * low.shape[1]
             yield low & (_COUNTED - 1), high & (_COUNTED - 1), preceding
         self._walked["pairs"] = pairs

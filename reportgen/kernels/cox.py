@@ -9,47 +9,96 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.kernels.arrays import Array, gram, members, project, running_sum
+from reportgen.kernels.arrays import Array, members, multiplied, running_sum
 from reportgen.kernels.distributions import TestValue, chi_squared_test
 from reportgen.kernels.follow_up import RiskSets
 from reportgen.kernels.likelihood import Likelihood
+from reportgen.kernels.products import dots, gram, project
 
 _SUMMED_CELLS = 2**16  # keeps the running sums of a design in the processor's cache
 
 
 @dataclass(frozen=True)
+class _Ties:
+    """The events of a batch. The first at a time has the whole risk set; each further one has lost some of the tied."""
+
+    counts: Array  # [B, T]
+    mean_weight: Array | None  # of the events at each time, where rows have sampling weights
+
+    @cached
+    def is_empty(self) -> Array:
+        return (self.counts == 0).astype(float)
+
+    @cached
+    def further(self) -> tuple[Array, Array]:
+        """For each further event: its place in the flattened batch of times, and the share of the tied that is gone."""
+        counts = self.counts.ravel()
+        slots = np.flatnonzero(counts > 1)
+        sizes = counts.take(slots).astype(np.intp) - 1
+        slot = np.repeat(slots, sizes)
+        earlier = np.arange(1, len(slot) + 1) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        return slot, earlier / counts.take(slot)
+
+    def by_time(self, further: Array) -> Array:
+        """Sums of a value for each further event."""
+        sums = np.bincount(self.further[0], further, self.counts.size)
+        return sums.astype(float, copy=False).reshape(self.counts.shape)  # with none, NumPy gives whole numbers
+
+    def weighted(self, by_time: Array) -> Array:
+        return by_time if self.mean_weight is None else by_time * self.mean_weight
+
+
+@dataclass(frozen=True)
 class _Terms:
-    """Efron's denominators at one eta: one for each event, listed over the whole batch."""
+    """Efron's denominators at one eta."""
 
     shift: Array  # taken off eta against overflow
     risk: Array  # weight times exp(eta - shift)
-    slot: Array  # which member and time an event belongs to
-    fraction: Array  # of the tied events that it no longer counts as at risk
-    inverse: Array
-    shape: tuple[int, int]
-    mean_weight: Array | None  # of the events at each time, where rows have sampling weights
+    at_risk: Array  # its sum at each time, which is the first event's denominator
+    ending: Array
+    ties: _Ties
 
-    def by_time(self, values: Array) -> Array:
-        sums = np.bincount(self.slot, values, self.shape[0] * self.shape[1])
-        sums = sums.astype(float, copy=False).reshape(self.shape)  # with no events, NumPy gives whole numbers
-        return sums if self.mean_weight is None else sums * self.mean_weight
+    @cached
+    def _first(self) -> Array:
+        """Never 0 at a time with no event, which may have nobody at risk."""
+        return self.at_risk + self.ties.is_empty
+
+    @cached
+    def _further(self) -> Array:
+        slot, fraction = self.ties.further
+        gone = self.ending.take(slot)
+        gone *= fraction
+        return np.subtract(self._first.take(slot), gone, out=gone)
 
     @cached
     def hazards(self) -> tuple[Array, Array]:
         """The hazard at each time, and the part of it that those who have the event then are spared."""
-        return self.by_time(self.inverse), self.by_time(self.inverse * self.fraction)
+        spared = self.ties.by_time(self.ties.further[1] / self._further)
+        hazard = self.ending * spared  # the events are what the risk set is expected to have, less what is spared
+        hazard += self.ties.counts
+        hazard /= self._first
+        return self.ties.weighted(hazard), self.ties.weighted(spared)
 
     def squares(self) -> list[Array]:
-        square = np.square(self.inverse)
-        mixed = square * self.fraction
-        return [self.by_time(each)[:, None, :] for each in (square, mixed, mixed * self.fraction)]
+        """Sums at each time of the inverse squares, times the share that is gone to the powers 0, 1 and 2."""
+        ties = self.ties
+        fraction = ties.further[1]
+        square = 1 / np.square(self._further)
+        plain = (1 - ties.is_empty) / np.square(self._first) + ties.by_time(square)
+        sums = (plain, ties.by_time(square * fraction), ties.by_time(square * fraction**2))
+        return [ties.weighted(each)[:, None, :] for each in sums]
+
+    def log_sum(self) -> Array:
+        ties = self.ties
+        logs = (1 - ties.is_empty) * np.log(self._first) + ties.by_time(np.log(self._further))
+        return ties.weighted(logs).sum(axis=1)
 
 
 @dataclass(frozen=True)
 class Cox(Likelihood):
     outcome: RiskSets
     sampling_weights: Array | None = None  # [n]; `weights` are these times whole numbers
-    _ties: dict[int, tuple[Array, Array]] = field(default_factory=dict, init=False, repr=False)
+    _ties: dict[int, _Ties] = field(default_factory=dict, init=False, repr=False)  # by the size of the batch
 
     has_intercept = False
 
@@ -86,31 +135,20 @@ class Cox(Likelihood):
     def _compute_terms(self, eta: Array) -> _Terms:
         shift = eta.max(axis=1, keepdims=True)
         risk = eta - shift
-        risk = np.multiply(np.exp(risk, out=risk), self.weights, out=risk if len(risk) >= len(self.weights) else None)
-        shape = (len(risk), len(self.outcome.times))
+        risk = multiplied(np.exp(risk, out=risk), self.weights)
         if len(risk) not in self._ties:
-            counts = np.broadcast_to(self._tied, shape).astype(np.intp).ravel()
-            slot = np.repeat(np.arange(counts.size), counts)
-            earlier = np.arange(len(slot)) - (np.cumsum(counts) - counts).take(slot)
-            self._ties[len(risk)] = slot, earlier / counts.take(slot)
-        slot, fraction = self._ties[len(risk)]
-        denominator, gone = self.outcome.at_risk(risk).take(slot), self.outcome.ending(risk).take(slot)
-        denominator -= np.multiply(gone, fraction, out=gone)
-        inverse = np.reciprocal(denominator, out=denominator)
-        return _Terms(shift, risk, slot, fraction, inverse, shape, self._mean_weight)
+            self._ties[len(risk)] = _Ties(
+                np.broadcast_to(self._tied, (len(risk), self._tied.shape[1])), self._mean_weight
+            )
+        return _Terms(shift, risk, *self.outcome.sums(risk), self._ties[len(risk)])
 
     def _accumulated(self, by_time: Array, spared: Array) -> Array:
         """For each row the sum over the times that it was at risk, less what it is spared at its own event."""
         before = self.outcome.running(by_time)
-        return np.concatenate([before, before[..., 1:] - spared], axis=-1).take(self._position, axis=-1)
-
-    @cached
-    def _position(self) -> Array:
-        return self.outcome.passed + self.outcome.ends * len(self.outcome.times)
+        return np.concatenate([before, before[..., 1:] - spared], axis=-1).take(self.outcome.exits, axis=-1)
 
     def _sums(self, risk: Array, design: Array) -> tuple[Array, Array]:
-        weighted = design * risk[:, None, :]
-        return self.outcome.at_risk(weighted), self.outcome.ending(weighted)
+        return self.outcome.sums(design * risk[:, None, :])
 
     def residuals(self, eta: Array) -> Array:
         expected = self._expected(self._terms(eta))
@@ -118,14 +156,14 @@ class Cox(Likelihood):
 
     def _expected(self, terms: _Terms) -> Array:
         """The events expected of each row."""
-        hazard = self._accumulated(*terms.hazards)
-        return np.multiply(hazard, terms.risk, out=hazard)
+        return multiplied(self._accumulated(*terms.hazards), terms.risk)
 
-    def rough_information(self, eta: Array, design: Array) -> Array:
-        """As if every risk set had the same mean, which saves a running sum for each column."""
+    def derivatives(self, eta: Array, design: Array) -> tuple[Array, Array]:
+        """The information is as if every risk set had the same mean, which saves a running sum for each column."""
         expected = self._expected(self._terms(eta))
         sums = project(expected, design)
-        return gram(expected, design) - sums[:, :, None] * (sums / self.observations[:, None])[:, None, :]
+        means = sums / self.observations[:, None]
+        return project(self._events - expected, design), gram(expected, design) - sums[:, :, None] * means[:, None, :]
 
     def information(self, eta: Array, design: Array, emphasis: Array | float = 1.0) -> Array:
         """`emphasis` weights the times."""
@@ -144,7 +182,7 @@ class Cox(Likelihood):
 
     def log_likelihood(self, eta: Array) -> Array:
         terms = self._terms(eta)
-        return np.vecdot(eta - terms.shift, self._events) + terms.by_time(np.log(terms.inverse)).sum(axis=1)
+        return dots(eta - terms.shift, self._events) - terms.log_sum()
 
     def held_out(self, training: Likelihood, folds: Array, design: Array) -> Callable[[Array], Array]:
         """As Verweij and van Houwelingen: held-out rows keep their place in the whole risk sets."""
@@ -203,7 +241,7 @@ class Cox(Likelihood):
     def _clock(self) -> Array:
         """Kaplan-Meier time at each event time, centred. All strata share it."""
         pooled = RiskSets(self.outcome.time, self.outcome.ends)
-        surviving = np.cumprod(1 - pooled.ending(self.weights)[0] / pooled.at_risk(self.weights)[0])
+        surviving = np.cumprod(1 - pooled.hazards(self.weights)[0])
         clock = 1 - np.concatenate([[1], surviving[:-1]])[pooled.times.searchsorted(self.outcome.times)]
         return clock - np.average(clock, weights=self.deaths[0])
 

@@ -11,6 +11,8 @@ import numpy as np
 from reportgen.kernels.arrays import Array, flat_index
 from reportgen.kernels.sampling import Sampling
 
+_DRAWN_AT_ONCE = 2**18
+
 
 class Purpose(IntEnum):
     FINAL_FIT = 0
@@ -54,13 +56,24 @@ class Units:
 
     def bootstrap(self, seed: int, resamples: range) -> Array:
         """How often each row is drawn, [B, n]. Each resample has its own stretch of the stream."""
+        counts = np.empty((len(resamples), len(self)))
+        together = max(1, _DRAWN_AT_ONCE // len(self))
+        for first in range(0, len(resamples), together):
+            some = slice(first, first + together)
+            counts[some] = self._counts(seed, resamples[some])
+        return self._by_row(counts)
+
+    def _counts(self, seed: int, resamples: range) -> Array:
         units = len(self)
         batch = len(resamples)
         drawn = uniform((seed, Purpose.BOOTSTRAP), batch * units, skip=resamples.start * units)
         drawn *= units
         index = flat_index(drawn.astype(np.intp).reshape(batch, units), units)
-        counts = np.bincount(index.ravel(), minlength=batch * units).reshape(batch, units)
-        return self._by_row(counts.astype(float))
+        return np.bincount(index.ravel(), minlength=batch * units).reshape(batch, units)
+
+    def totals(self, values: Array) -> Array:
+        """Sums of row values [n] within each unit."""
+        return values if self.of_row is None else np.bincount(self.of_row, values)
 
     def folds(self, seed: Seed, count: int) -> Array:
         """Each row's fold: units are dealt out in turn, stratum after stratum."""

@@ -1,12 +1,17 @@
 """Censored times: risk sets, follow-up cut at a horizon, and Kaplan-Meier."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.kernels.arrays import Array, remaining_sum, running_sum, sums_of_first
+from reportgen.kernels.arrays import Array, remaining_sum, running_sum
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 CENSORED, EVENT = 0, 1  # competing events are 2 and up
 
@@ -23,16 +28,13 @@ class RiskSets:
         return np.flatnonzero(self.ends)
 
     @cached
-    def _firsts(self) -> Array:
-        return np.flatnonzero(np.diff(self.time[self.rows], prepend=-np.inf))
-
-    @cached
     def times(self) -> Array:
-        return self.time[self._first_rows]
+        ended = self.time[self.rows]
+        return ended[np.diff(ended, prepend=-np.inf) > 0]
 
     @cached
     def passed(self) -> Array:
-        """For each row, how many of the times are at or before its own."""
+        """For each row, at how many of the times it is at risk."""
         return np.searchsorted(self.times, self.time, side="right")
 
     @cached
@@ -41,34 +43,37 @@ class RiskSets:
         return self.passed[self.rows] - 1
 
     @cached
-    def _followed(self) -> Array:
-        return len(self.time) - np.searchsorted(self.time, self.times)
+    def exits(self) -> Array:
+        """How each row leaves: 0 before the first time, 1 to T after one of them, T + 1 to 2T by ending at one."""
+        return self.passed + self.ends * len(self.times)
 
-    def at_risk(self, values: Array) -> Array:
-        """Sums over the rows followed to at least each time, [..., T]."""
-        return sums_of_first(values[..., ::-1], self._followed)
+    @cached
+    def _rows_by_exit(self) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        rows = np.flatnonzero(self.exits)
+        shape = (2 * len(self.times), len(self.time))
+        return csr_array((np.ones(len(rows)), (self.exits[rows] - 1, rows)), shape)
+
+    def sums(self, values: Array) -> tuple[Array, Array]:
+        """Of values [..., n] to [..., T]: over the rows at risk at each time, and over those that end at it."""
+        *batch, rows = values.shape
+        by_exit = self._rows_by_exit @ values.reshape(math.prod(batch), rows).T
+        leaving, ending = (np.ascontiguousarray(each.T).reshape(*batch, len(each)) for each in np.split(by_exit, 2))
+        leaving += ending
+        return self._remaining(leaving), ending
 
     def ending(self, values: Array) -> Array:
-        """Sums over the rows that end at each time, [..., T]."""
-        times, rows, firsts = self._tied
-        if 2 * len(times) > len(self._firsts):
-            return np.add.reduceat(values.take(self.rows, axis=-1), self._firsts, axis=-1)
-        sums = values.take(self._first_rows, axis=-1)
-        if len(times):  # adding up costs by the number of sums, so times with one row are spared it
-            sums[..., times] = np.add.reduceat(values.take(rows, axis=-1), firsts, axis=-1)
-        return sums
+        return self.sums(values)[1]
 
-    @cached
-    def _first_rows(self) -> Array:
-        return self.rows[self._firsts]
+    def hazards(self, weights: Array) -> Array:
+        """The share of the weight at risk that ends at each time."""
+        at_risk, ending = self.sums(weights)
+        return hazard(ending, at_risk)
 
-    @cached
-    def _tied(self) -> tuple[Array, Array, Array]:
-        """The times at which several rows end, those rows, and where each time's begin among them."""
-        sizes = np.diff(self._firsts, append=len(self.rows))
-        is_tied = sizes > 1
-        starts = np.cumsum(sizes[is_tied]) - sizes[is_tied]
-        return np.flatnonzero(is_tied), self.rows[np.repeat(is_tied, sizes)], starts
+    def _remaining(self, by_time: Array) -> Array:
+        """Sums from each time to the last."""
+        return remaining_sum(by_time)[..., :-1]
 
     def running(self, by_time: Array) -> Array:
         """Sums over the first 0, 1, ... T times: `passed` picks each row's own."""
@@ -99,8 +104,8 @@ class StratifiedRiskSets(RiskSets):
         return np.concatenate([rows[part.rows] for rows, part in zip(self.members, self._parts, strict=True)])
 
     @cached
-    def _firsts(self) -> Array:
-        return np.flatnonzero(np.diff(self.own, prepend=-1))
+    def times(self) -> Array:
+        return np.concatenate([part.times for part in self._parts])
 
     @cached
     def passed(self) -> Array:
@@ -109,12 +114,14 @@ class StratifiedRiskSets(RiskSets):
             passed[self.members[stratum]] = self._place(stratum, part.passed)
         return passed
 
-    def at_risk(self, values: Array) -> Array:
-        sums = [part.at_risk(values.take(rows, axis=-1)) for rows, part in zip(self.members, self._parts, strict=True)]
-        return np.concatenate(sums, axis=-1)
+    def _by_stratum(self, by_time: Array) -> list[Array]:
+        return np.split(by_time, self._starts[1:-1], axis=-1)
+
+    def _remaining(self, by_time: Array) -> Array:
+        return np.concatenate([remaining_sum(each)[..., :-1] for each in self._by_stratum(by_time)], axis=-1)
 
     def running(self, by_time: Array) -> Array:
-        sums = [np.cumsum(each, axis=-1) for each in np.split(by_time, self._starts[1:-1], axis=-1)]
+        sums = [np.cumsum(each, axis=-1) for each in self._by_stratum(by_time)]
         return np.concatenate([np.zeros((*by_time.shape[:-1], 1)), *sums], axis=-1)
 
     def reached(self, times: Array) -> Array:
@@ -124,6 +131,19 @@ class StratifiedRiskSets(RiskSets):
     def _place(self, stratum: int, count: Array) -> Array:
         """In `running`, of the sum over the first times of a stratum."""
         return np.where(count > 0, self._starts[stratum] + count, 0)
+
+
+class Losses(RiskSets):
+    """The times at which rows are lost. At a tie, events come before censoring."""
+
+    @cached
+    def earlier(self) -> Array:
+        """For each row, how many of the times are before its own."""
+        return np.searchsorted(self.times, self.time)
+
+    @cached
+    def passed(self) -> Array:
+        return self.earlier + self.ends
 
 
 def hazard(ending: Array, at_risk: Array) -> Array:
@@ -156,33 +176,13 @@ class FollowUp:
         return RiskSets(self.time, self.status == EVENT)
 
     @cached
-    def losses(self) -> RiskSets:
-        return RiskSets(self.time, (self.status == CENSORED) & (self.time < self.horizon))
-
-    @cached
-    def earlier_losses(self) -> Array:
-        return np.searchsorted(self.losses.times, self.time)
-
-    @cached
-    def exposure_ends(self) -> Array:
-        """How many times of loss each row was exposed to: at a tie, events come before censoring."""
-        return self.earlier_losses + self.losses.ends
-
-    @cached
-    def last_exposed(self) -> tuple[Array, Array]:
-        """The rows in the order in which they stop being exposed to loss, and where each time of loss cuts them."""
-        order = np.argsort(self.exposure_ends, kind="stable")
-        return order, np.searchsorted(self.exposure_ends[order], np.arange(len(self.losses.times)), side="right")
-
-    def exposed(self, values: Array) -> Array:
-        """Sums over the rows exposed to each time of loss."""
-        order, cuts = self.last_exposed
-        return remaining_sum(values.take(order, axis=-1)).take(cuts, axis=-1)
+    def losses(self) -> Losses:
+        return Losses(self.time, (self.status == CENSORED) & (self.time < self.horizon))
 
 
 def median_follow_up(time: Array, status: Array, weights: Array) -> float:
     """By reverse Kaplan-Meier; NaN if over half would still be followed at the end."""
     losses = RiskSets(time, status == CENSORED)
-    followed = survival(hazard(losses.ending(weights), losses.at_risk(weights)))[0, 1:]
+    followed = survival(losses.hazards(weights))[0, 1:]
     below = np.flatnonzero(followed <= 0.5)
     return losses.times[below[0]] if len(below) else np.nan

@@ -9,11 +9,13 @@ import numpy as np
 from reportgen.cached import cached
 from reportgen.kernels.arrays import Array, sum_by
 from reportgen.kernels.distributions import TestValue, chi_squared_test, f_test
-from reportgen.kernels.newton import EXACT, RESAMPLED, Problem, maximise
+from reportgen.kernels.newton import EXACT, RESAMPLED, Problem, Start, maximise
+from reportgen.kernels.products import stretches_of
 from reportgen.kernels.sampling import Sampling
 from reportgen.kernels.statistic import Statistic
 
 _ADDED_CELLS = 2**22  # of the further columns that are tested at once
+_LEVERAGE_ROWS = 8192  # at a time
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Inference:
         cls,
         problem: Problem,
         subjects: Array | None,
-        start: Array | None = None,
+        start: Array | Start | None = None,
         exact: bool = True,
         sampling: Sampling | None = None,
     ) -> "Inference":
@@ -54,28 +56,37 @@ class Inference:
         return self.problem.likelihood.total[0] - self.beta.shape[1]
 
     @cached
-    def _inverse(self) -> Array:
+    def inverse(self) -> Array:
+        """Of the information."""
         inverse = self.problem.inverse(self.eta)[0][0]
         return inverse if np.isfinite(self.beta).all() else np.full_like(inverse, np.nan)
 
     @cached
     def model_covariance(self) -> Array:
-        return self._inverse * self.problem.likelihood.dispersion(self.eta, self.beta.shape[1])
+        return self.inverse * self.problem.likelihood.dispersion(self.eta, self.beta.shape[1])
 
     def influence(self, contrasts: Array) -> Array:
         """How much each row moves some linear combinations [k, p] of the coefficients, [k, n]."""
-        return self.problem.likelihood.row_scores(self.eta, (contrasts @ self._inverse @ self.problem.design[0])[None])
+        return self.problem.likelihood.row_scores(self.eta, (contrasts @ self.inverse @ self.problem.design[0])[None])
 
     def _by_subject(self, influence: Array) -> Array:
         return influence if self.subjects is None else sum_by(self.subjects, influence)
 
+    @cached
+    def leverage(self) -> Array | None:
+        """Each row's share of the information in the direction that it tells most about, where rows have their own."""
+        own = self.problem.likelihood.row_information(self.eta)
+        if own is None:
+            return None
+        design = self.problem.design[0]
+        parts = (design[:, some] for some in stretches_of(design.shape[1], _LEVERAGE_ROWS))
+        return own[0] * np.concatenate([np.einsum("pn,pn->n", self.inverse @ part, part) for part in parts])
+
     def deletion_effects(self, contrasts: Array) -> Array:
         """How far leaving out each subject moves them, after one Newton step: an outlier hides behind its leverage."""
-        design = self.problem.design[0]
-        own = self.problem.likelihood.row_information(self.eta)
-        leverage = 0 if own is None else own[0] * np.einsum("pn,pn->n", self._inverse @ design, design)
         influence = self.influence(contrasts)
-        influence /= np.maximum(1 - leverage, 1e-6)
+        if self.leverage is not None:
+            influence /= np.maximum(1 - self.leverage, 1e-6)
         return self._by_subject(influence)
 
     @property
@@ -154,7 +165,7 @@ class Inference:
         extended = np.concatenate([design, columns[None]], axis=1)
         information = self.problem.likelihood.information(self.eta, extended)[0, -len(columns) :]
         mixed, own = np.split(information, [self.beta.size], axis=1)
-        explained = mixed @ self._inverse
+        explained = mixed @ self.inverse
         columns -= explained @ design[0]
         variance = (own - explained @ mixed.T) * self.problem.likelihood.dispersion(self.eta, self.beta.size)
         for start, stop in pairwise(np.cumsum([0, *map(len, additions)])):

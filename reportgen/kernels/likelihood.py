@@ -8,7 +8,8 @@ from typing import ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.kernels.arrays import Array, expit, gram, inverse_cloglog, members, project, softplus
+from reportgen.kernels.arrays import Array, expit, inverse_cloglog, members, multiplied, softplus
+from reportgen.kernels.products import dots, gram, project
 
 Observed = TypeVar("Observed")
 
@@ -24,6 +25,7 @@ class Likelihood(ABC, Generic[Observed]):
     quadratic: ClassVar[bool] = False  # one Newton step is exact, and the variance is a further parameter
     always_finite: ClassVar[bool] = False  # it cannot run off to infinity, however slowly it converges
     overshoots: ClassVar[bool] = False  # its objective curves more than its information says, so Newton steps can swing
+    separable: ClassVar[bool] = False  # its score and information are those of some rows plus those of the others
     genuine: ClassVar[bool] = True  # false for estimating equations, which need sandwich variances and Wald tests
 
     @abstractmethod
@@ -36,9 +38,9 @@ class Likelihood(ABC, Generic[Observed]):
     @abstractmethod
     def log_likelihood(self, eta: Array) -> Array: ...
 
-    def rough_information(self, eta: Array, design: Array) -> Array:
-        """Near enough to start a search from, and singular where the information is."""
-        return self.information(eta, design)
+    def derivatives(self, eta: Array, design: Array) -> tuple[Array, Array]:
+        """To start a search from: the score, and a matrix that is near the information and singular where it is."""
+        return self.score(eta, design), self.information(eta, design)
 
     def objective(self, eta: Array, design: Array) -> Array:
         return self.log_likelihood(eta)
@@ -92,19 +94,31 @@ class Likelihood(ABC, Generic[Observed]):
 
 
 class Binomial(Likelihood[Array]):
+    separable = True
+
     def residuals(self, eta: Array) -> Array:
-        risk = expit(eta)
-        return np.subtract(self.outcome, risk, out=risk) * self.weights
+        return self._residuals(expit(eta))
 
     def row_information(self, eta: Array) -> Array:
+        return self._variances(expit(eta))
+
+    def derivatives(self, eta: Array, design: Array) -> tuple[Array, Array]:
         risk = expit(eta)
-        return risk * (1 - risk) * self.weights
+        information = gram(self._variances(risk), design)
+        return project(self._residuals(risk), design), information
+
+    def _residuals(self, risk: Array) -> Array:
+        """It overwrites the risks."""
+        return multiplied(np.subtract(self.outcome, risk, out=risk), self.weights)
+
+    def _variances(self, risk: Array) -> Array:
+        return multiplied(multiplied(1 - risk, risk), self.weights)
 
     def information(self, eta: Array, design: Array) -> Array:
         return gram(self.row_information(eta), design)
 
     def log_likelihood(self, eta: Array) -> Array:
-        return -np.vecdot(softplus(eta * (1 - 2 * self.outcome)), self.weights)
+        return -dots(softplus(eta * (1 - 2 * self.outcome)), self.weights)
 
 
 class Firth(Binomial):
@@ -112,6 +126,10 @@ class Firth(Binomial):
 
     always_finite = True
     overshoots = True
+    separable = False
+
+    def derivatives(self, eta: Array, design: Array) -> tuple[Array, Array]:
+        return Likelihood.derivatives(self, eta, design)
 
     def objective(self, eta: Array, design: Array) -> Array:
         return self.log_likelihood(eta) + np.linalg.slogdet(self._regular(eta, design))[1] / 2
@@ -131,9 +149,10 @@ class Firth(Binomial):
 
 class Gaussian(Likelihood[Array]):
     quadratic = True
+    separable = True
 
     def residuals(self, eta: Array) -> Array:
-        return (self.outcome - eta) * self.weights
+        return multiplied(self.outcome - eta, self.weights)
 
     def row_information(self, eta: Array) -> Array:
         return self.weights
@@ -151,7 +170,7 @@ class Gaussian(Likelihood[Array]):
         return self._squares(eta) / (self.total - parameters)
 
     def _squares(self, eta: Array) -> Array:
-        return np.vecdot(np.square(self.outcome - eta), self.weights)
+        return dots(np.square(self.outcome - eta), self.weights)
 
 
 class PseudoValues(Likelihood[Array]):
@@ -171,7 +190,7 @@ class PseudoValues(Likelihood[Array]):
         return gram(np.exp(2 * (eta - np.exp(eta))) * self.weights, design)
 
     def log_likelihood(self, eta: Array) -> Array:
-        return -np.vecdot(np.square(self.outcome - inverse_cloglog(eta)), self.weights) / 2
+        return -dots(np.square(self.outcome - inverse_cloglog(eta)), self.weights) / 2
 
     def subset(self, chosen: Array) -> Self:
         return type(self)(members(self.outcome, chosen), members(self.weights, chosen))

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.kernels.arrays import Array, combine, members
+from reportgen.cached import cached
+from reportgen.kernels.arrays import Array, members
 from reportgen.kernels.likelihood import Likelihood
+from reportgen.kernels.products import combine, stretches_of
 
 # Limits on the Newton decrement, the squared length of the last step in standard errors. That step is still taken.
 EXACT = 1e-16
@@ -14,6 +16,17 @@ _QUICK_STEPS = 15
 _CAREFUL_STEPS = 200
 _HALVINGS = 40
 _SINGULAR = 1e11  # a variance this many times that of a mean marks a column with no information
+_STRETCH_CELLS = 2**18  # rows times members, whose linear predictors and residuals stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Start:
+    """A point from which to search, and what is known there. Each is [B or 1, ...]."""
+
+    beta: Array
+    gradient: Array
+    inverse: Array  # near enough to that of the curvature
+    regular: Array  # whether the curvature has one
 
 
 @dataclass(frozen=True)
@@ -54,21 +67,66 @@ class Problem:
         return value if self.penalty is None else value - np.vecdot(beta, times(self.penalty, beta)) / 2
 
     def gradient(self, beta: Array, eta: Array) -> Array:
-        score = self.likelihood.score(eta, self.design)
+        return self._gradient(beta, self.likelihood.score(eta, self.design))
+
+    def gradient_at(self, beta: Array) -> Array:
+        """Where the linear predictor is not needed again."""
+        scores = [part.likelihood.score(part.eta(beta), part.design) for part in self._stretches or [self]]
+        return self._gradient(beta, np.sum(scores, axis=0))
+
+    def _gradient(self, beta: Array, score: Array) -> Array:
         if self.penalty is not None:
             score = score - times(self.penalty, beta)
         return score if self.free is None else score * self.free
 
-    def curvature(self, eta: Array, rough: bool = False) -> Array:
-        information_at = self.likelihood.rough_information if rough else self.likelihood.information
-        information = information_at(eta, self.design)
+    @cached
+    def _stretches(self) -> list["Problem"]:
+        """The likelihood in stretches of rows; none where they are few, or must stay together."""
+        rows = self.design.shape[2]
+        count = round(len(self) * rows / _STRETCH_CELLS)
+        if count <= 1 or not self.likelihood.separable or len(self.design) > 1:
+            return []
+        whole = self.likelihood
+        return [
+            Problem(
+                replace(whole, outcome=whole.outcome[some], weights=whole.weights[:, some]),
+                self.design[:, :, some],
+                None if self.offset is None else self.offset[:, some],
+            )
+            for some in stretches_of(rows, rows // count + 1)
+        ]
+
+    def start_at(self, beta: Array, inverse: Array | None = None) -> Start:
+        """`inverse` is the inverse curvature near there, if it is known."""
+        if self.free is not None:
+            beta = beta * self.free
+        if inverse is not None:
+            return Start(beta, self.gradient_at(beta), inverse, np.ones(1, bool))
+        parts = (part.likelihood.derivatives(part.eta(beta), part.design) for part in self._stretches or [self])
+        score, information = next(parts)
+        for more_score, more_information in parts:
+            score += more_score
+            information += more_information
+        return self.start_from(beta, score, information)
+
+    def start_from(self, beta: Array, score: Array, information: Array) -> Start:
+        """With the likelihood's `derivatives` there."""
+        return Start(beta, self._gradient(beta, score), *self._inverse(self._curvature(information)))
+
+    def curvature(self, eta: Array) -> Array:
+        return self._curvature(self.likelihood.information(eta, self.design))
+
+    def _curvature(self, information: Array) -> Array:
         if self.penalty is not None:
             information = information + self.penalty
         return information if self.free is None else restrict(information, self.free)
 
-    def inverse(self, eta: Array, rough: bool = False) -> tuple[Array, Array]:
+    def inverse(self, eta: Array) -> tuple[Array, Array]:
         """The inverse curvature, and whether it exists."""
-        curvature = np.nan_to_num(self.curvature(eta, rough), nan=0, posinf=0, neginf=0)
+        return self._inverse(self.curvature(eta))
+
+    def _inverse(self, curvature: Array) -> tuple[Array, Array]:
+        curvature = np.where(np.isfinite(curvature), curvature, 0)
         total = np.maximum(self.likelihood.total, 1)[:, None]
         # The nudge keeps one singular member from failing the whole batch.
         scale = np.maximum(total, np.abs(curvature).max(axis=2))[:, :, None]
@@ -95,18 +153,11 @@ def restrict(matrices: Array, free: Array) -> Array:
     return np.where(free[:, :, None] & free[:, None, :], matrices, np.eye(free.shape[1]))
 
 
-def maximise(
-    problem: Problem, start: Array | None = None, tolerance: float = RESAMPLED, inverse: Array | None = None
-) -> Solution:
-    """Quick steps from `start` [B or 1, p]; members that these do not settle start again with safeguards.
-
-    `inverse` is the inverse curvature near the start, if it is known.
-    """
+def maximise(problem: Problem, start: Array | Start | None = None, tolerance: float = RESAMPLED) -> Solution:
+    """Quick steps from `start` [B or 1, p]; members that these do not settle start again with safeguards."""
     if start is None:
         return _from_zero(problem, tolerance, len(problem))
-    if problem.free is not None:
-        start = start * problem.free
-    solution = _quasi_newton(problem, start, tolerance, inverse)
+    solution = _quasi_newton(problem, start if isinstance(start, Start) else problem.start_at(start), tolerance)
     again = np.flatnonzero(~solution.exists)
     if len(again):
         careful = _from_zero(problem.subset(again), tolerance, len(again))
@@ -126,20 +177,18 @@ def null_fit(problem: Problem, tolerance: float) -> Array:
 def _from_zero(problem: Problem, tolerance: float, batch: int) -> Solution:
     solution = _with_line_search(problem, tolerance, batch)
     if problem.likelihood.overshoots and len(swinging := np.flatnonzero(~solution.exists)):
-        settled = _quasi_newton(problem.subset(swinging), solution.beta[swinging], tolerance)
+        unsettled = problem.subset(swinging)
+        settled = _quasi_newton(unsettled, unsettled.start_at(solution.beta[swinging]), tolerance)
         solution.beta[swinging] = settled.beta
         solution.exists[swinging] = settled.exists
     return solution
 
 
-def _quasi_newton(problem: Problem, start: Array, tolerance: float, known: Array | None = None) -> Solution:
+def _quasi_newton(problem: Problem, start: Start, tolerance: float) -> Solution:
     """One Hessian, then BFGS updates: each further step is two matrix products."""
-    batch = max(len(problem), len(start))
-    eta = problem.eta(start)
-    gradient = problem.gradient(start, eta)
-    inverse, hopeful = problem.inverse(eta, rough=True) if known is None else (known, np.ones(1, bool))
+    batch = max(len(problem), len(start.beta))
     beta, gradient, inverse, hopeful = (
-        np.array(np.broadcast_to(each, (batch, *each.shape[1:]))) for each in (start, gradient, inverse, hopeful)
+        each.repeat(batch // len(each), axis=0) for each in (start.beta, start.gradient, start.inverse, start.regular)
     )
     result = beta.copy()
     settled = np.zeros(batch, bool)
@@ -161,7 +210,7 @@ def _quasi_newton(problem: Problem, start: Array, tolerance: float, known: Array
                 each[kept] for each in (beta, gradient, inverse, step, place, hopeful)
             )
         previous = gradient
-        gradient = problem.gradient(beta, problem.eta(beta))
+        gradient = problem.gradient_at(beta)
         inverse = _bfgs(inverse, step, previous - gradient)
     return Solution(result, settled & problem.likelihood.admits(result))
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.cached import cached
 from reportgen.kernels.arrays import Array, flat_index, pick, running_sum
+from reportgen.kernels.products import dots
 
 
 def _near_order(keys: Array) -> Array:
@@ -128,10 +129,11 @@ class Tally:
         """`arranged` holds the rows' weights in the order of the ranking."""
         self.cases = cases
         self.ranking = cases.ranking
-        self.case_weights = pick(arranged, cases.positions)
+        case_weights = pick(arranged, cases.positions)
+        self.case_weights = case_weights.astype(float, copy=False)
         self._all = running_sum(arranged)
-        self._cases = running_sum(self.case_weights)
-        self.case_total = self._cases[:, -1].astype(float)
+        self._cases = running_sum(case_weights).astype(float, copy=False)
+        self.case_total = self._cases[:, -1]
         self.control_total = self._all[:, -1] - self.case_total
 
     def before(self, positions: Array) -> tuple[Array, Array]:
@@ -155,7 +157,7 @@ class Tally:
     def pairs(self) -> tuple[Array, Array]:
         """The weight of case-control pairs in the right order, ties counting half, and of all such pairs."""
         _, lower, _, lower_or_equal = self._round_cases
-        return np.vecdot(self.case_weights, lower + lower_or_equal) / 2, self.case_total * self.control_total
+        return dots(self.case_weights, lower + lower_or_equal) / 2, self.case_total * self.control_total
 
     def placements(self) -> Array:
         """For each row, the share of the other class that it is ranked rightly against (DeLong); a batch of one."""
@@ -175,7 +177,7 @@ class Tally:
         return true / positive, positive
 
     def average_precision(self) -> Array:
-        return np.vecdot(self.case_weights, self._precision[0]) / self.case_total
+        return dots(self.case_weights, self._precision[0]) / self.case_total
 
     def average_precision_influence(self) -> Array:
         """For a batch of one, by each row's weight."""
@@ -192,4 +194,8 @@ class Tally:
         cases_low, controls_low, cases_high, controls_high = self._round_cases
         per_case = 1 / self.case_total[:, None]
         per_control = 1 / self.control_total[:, None]
-        return controls_low * per_control - cases_low * per_case, cases_high * per_case - controls_high * per_control
+        below = controls_low * per_control
+        below -= cases_low * per_case
+        above = cases_high * per_case
+        above -= controls_high * per_control
+        return below, above

@@ -69,7 +69,7 @@ class Sampling:
         if strata is None:
             strata = np.zeros(len(weights), np.intp)
         if sizes is None:
-            sizes = np.bincount(strata if units is None else strata[np.unique(units, return_index=True)[1]])
+            sizes = stratum_sizes(strata, units)
         copies = np.round(weights / weights.min(), 12)
         unit_range = 0 if units is None else int(units.max()) + 1
         return cls(_summable(copies / copies.mean()), copies, strata, units, sizes, unit_range)
@@ -177,6 +177,11 @@ def design_test(wald: float, df: int, design_df: float, as_f: bool = False) -> T
     left = design_df - df + 1
     p_value = special.fdtrc(df, left, wald * left / (design_df * df)) if left > 0 else np.nan
     return TestValue(wald / df, df, p_value, "F") if as_f else TestValue(wald, df, p_value, "chi2")
+
+
+def stratum_sizes(strata: Array, units: Array | None) -> Array:
+    """The number of units in each stratum, from those of the rows. Without units, each row is one."""
+    return np.bincount(strata if units is None else strata[np.unique(units, return_index=True)[1]])
 
 
 def _summable(weights: Array) -> Array:

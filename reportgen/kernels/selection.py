@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.kernels.arrays import Array, combine, members
+from reportgen.kernels.arrays import Array, members
 from reportgen.kernels.inference import Inference
 from reportgen.kernels.newton import Problem, maximise
+from reportgen.kernels.products import combine
 
 # Terms that cannot be the best to drop, by a lower bound on their likelihood ratio, are not refitted. The ratio is
 # taken to be at least this share of the Wald statistic.
@@ -167,7 +168,7 @@ class _Stage:
         free = self._free[trying] & ~self.terms.columns[term]
         trial = replace(self.problem.subset(trying), free=free)
         start = self.beta[trying] - self._steps[trying, term]
-        fit = maximise(trial, start, tolerance, self._covariance_without(trying, term)).estimates
+        fit = maximise(trial, trial.start_at(start, self._covariance_without(trying, term)), tolerance).estimates
         return fit, 2 * (self._log_likelihood[trying] - trial.likelihood.log_likelihood(trial.eta(fit)))
 
     def _covariance_without(self, trying: Array, term: Array) -> Array:

@@ -118,59 +118,73 @@ def smooth_bins(smoother: Smoother, weights: Array, x_sums: Array, y_sums: Array
     return smoother.fit(weights, means, y_sums)
 
 
-def lowess_curve(ranking: Ranking, y: Array, subjects: Array | None, span: float, limits: tuple[float, float]) -> Curve:
-    x = ranking.sorted[0]
-    y = y.take(ranking.order[0])
-    anchors, fits = lowess(x, y, span)
-    points = spanning_points(x)
-    at_predictions = np.interp(x, anchors, fits)
-    smoother = Smoother(points, bandwidths(x, points, span), points, x[-1] - x[0])
+@dataclass(frozen=True)
+class Lowess:
+    """The outcome smoothed over the predictions. Its error is that of the sums of residuals in some bins, smoothed."""
 
-    residuals = y - at_predictions
-    starts = np.minimum(x.searchsorted(bin_edges(smoother)[:-1]), len(x) - 1)
-    counts = np.diff(starts, append=len(x))[None]
-    squares = np.square(residuals)
-    if limits == (0, 1):  # a stretch with no events leaves no residuals, though its risks say that it could have some
-        fitted = np.clip(at_predictions, 0, 1)
-        squares += np.maximum(x * (1 - x) - fitted * (1 - fitted), 0)
-    variances = np.add.reduceat(squares, starts)
-    if np.ptp(y) == 0:  # no events leave no residuals, but the next subject could have one
-        variances = counts[0] / len(x)
-    if subjects is not None:
-        variances *= design_effect(ranking.restore(residuals), subjects)
-    errors_of_sums = normal_draws(len(points)) * np.sqrt(variances)
-    noise = smooth_bins(smoother, counts, np.add.reduceat(x, starts)[None], errors_of_sums)
-    return Curve(points, np.interp(points, anchors, fits), noise, x, at_predictions, smoother, limits)
+    ranking: Ranking
+    target: Array  # [n], in the order of the rows
+    span: float
+    limits: tuple[float, float]
+    subjects: Array | None
+    sampling: Sampling | None
+
+    def curve(self) -> Curve:
+        x = self.ranking.sorted[0]
+        order = self.ranking.order[0]
+        y = self.target.take(order)
+        sampling = self.sampling and self.sampling.take(order)
+        copies = None if sampling is None else sampling.copies
+        anchors, fits = lowess(x, y, self.span, copies)
+        fitted = np.interp(x, anchors, fits)
+
+        points = spanning_points(x)
+        smoother = Smoother(points, bandwidths(x, points, self.span, copies), points, x[-1] - x[0])
+        starts = np.minimum(x.searchsorted(bin_edges(smoother)[:-1]), len(x) - 1)
+        totals, x_sums = binned(starts, None if sampling is None else sampling.weights, x)
+        if sampling is None:
+            errors = self._errors(x, y, fitted, starts)
+        else:
+            errors = self._design_errors(x, y, fitted, starts, sampling)
+        noise = smooth_bins(smoother, totals[None], x_sums[None], errors)
+        curve = Curve(points, np.interp(points, anchors, fits), noise, x, fitted, smoother, self.limits)
+        return curve if sampling is None else curve.sampled(sampling)
+
+    @property
+    def _is_of_risks(self) -> bool:
+        return self.limits == (0, 1)
+
+    def _errors(self, x: Array, y: Array, fitted: Array, starts: Array) -> Array:
+        """Draws of the errors of the sums over the bins that begin at `starts`."""
+        residuals = y - fitted
+        squares = np.square(residuals)
+        if self._is_of_risks:
+            squares += _lacking_variance(x, fitted)
+        variances = np.add.reduceat(squares, starts)
+        if np.ptp(y) == 0:  # no events leave no residuals, but the next subject could have one
+            variances = np.diff(starts, append=len(x)) / len(x)
+        if self.subjects is not None:
+            variances *= design_effect(self.ranking.restore(residuals), self.subjects)
+        return normal_draws(len(starts)) * np.sqrt(variances)
+
+    def _design_errors(self, x: Array, y: Array, fitted: Array, starts: Array, sampling: Sampling) -> Array:
+        """As `_errors`, by the sampling design."""
+        bins = starts.searchsorted(np.arange(len(x)), side="right") - 1
+        covariance = sampling.covariance_of_sums(sampling.weights * (y - fitted), bins, len(starts))
+        if self._is_of_risks:
+            covariance += np.diag(np.bincount(bins, _unseen_variance(x, y, fitted, sampling.weights), len(starts)))
+        return correlated_draws(covariance)
 
 
-def sampled_lowess_curve(
-    ranking: Ranking, y: Array, sampling: Sampling, span: float, limits: tuple[float, float]
-) -> Curve:
-    """As `lowess_curve`, with weights, and with the errors that the design gives the sums over its bins."""
-    x = ranking.sorted[0]
-    y = y.take(ranking.order[0])
-    sampling = sampling.take(ranking.order[0])
-    weights = sampling.weights
-    anchors, fits = lowess(x, y, span, sampling.copies)
-    points = spanning_points(x)
-    at_predictions = np.interp(x, anchors, fits)
-    smoother = Smoother(points, bandwidths(x, points, span, sampling.copies), points, x[-1] - x[0])
-
-    starts = np.minimum(x.searchsorted(bin_edges(smoother)[:-1]), len(x) - 1)
-    bins = starts.searchsorted(np.arange(len(x)), side="right") - 1
-    covariance = sampling.covariance_of_sums(weights * (y - at_predictions), bins, len(points))
-    if limits == (0, 1):
-        covariance += np.diag(np.bincount(bins, _unseen_variance(x, y, at_predictions, weights), len(points)))
-    totals, x_sums = binned(starts, weights, x)
-    noise = smooth_bins(smoother, totals[None], x_sums[None], correlated_draws(covariance))
-    curve = Curve(points, np.interp(points, anchors, fits), noise, x, at_predictions, smoother, limits)
-    return curve.sampled(sampling)
+def _lacking_variance(risks: Array, fitted: Array) -> Array:
+    """A stretch with no events leaves no residuals, though its risks say that it could have some."""
+    fitted = np.clip(fitted, 0, 1)
+    return np.maximum(risks * (1 - risks) - fitted * (1 - fitted), 0)
 
 
 def _unseen_variance(x: Array, y: Array, fitted: Array, weights: Array) -> Array:
     """What each row adds because it could have been an event, of the usual weight of one, where few were seen."""
     if np.ptp(y) == 0:
         return weights**2 / len(x)
-    fitted = np.clip(fitted, 0, 1)
     events = weights * np.clip(y, 0, 1)
-    return np.maximum(x * (1 - x) - fitted * (1 - fitted), 0) * weights * (weights @ events) / events.sum()
+    return _lacking_variance(x, fitted) * weights * (weights @ events) / events.sum()

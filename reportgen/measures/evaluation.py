@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.data.sample import Link, Predictions, Response, subset_subjects
+from reportgen.data.sample import Link, Predictions, Response, count_subjects, subset_subjects
 from reportgen.kernels.arrays import Array, as_counts, sums_between
 from reportgen.kernels.centiles import rows_at
 from reportgen.kernels.clustering import Clusters, allowing_for_clusters
@@ -17,10 +17,11 @@ from reportgen.kernels.distributions import TestValue, critical_value, z_test
 from reportgen.kernels.intervals import IDENTITY
 from reportgen.kernels.likelihood import Likelihood
 from reportgen.kernels.lowess import Smoother
+from reportgen.kernels.products import dots
 from reportgen.kernels.ranking import Ranking
 from reportgen.kernels.sampling import Sampling
 from reportgen.kernels.statistic import Statistic, Summary
-from reportgen.measures.curve import Curve, CurvePlan, bin_edges, lowess_curve, sampled_lowess_curve, smooth_bins
+from reportgen.measures.curve import Curve, CurvePlan, Lowess, bin_edges, smooth_bins
 from reportgen.measures.pairs import Pairing, shares, shares_with_influence
 from reportgen.measures.recalibration import Recalibration, ScaledLink
 from reportgen.results.samples import MANY_SUBJECTS
@@ -46,6 +47,7 @@ class Evaluation(ABC):
     folds: Array | None = None  # concordance then counts only pairs that share a fold
     resample_counts: Array | None = None  # [B or 1, n], how often each row is drawn
     clusters: Clusters | None = None
+    has_errors: bool = True  # false where the estimates alone are wanted, as of refits on the original rows
     _shared: dict[object, Any] = field(default_factory=dict, repr=False)
 
     link: ClassVar[Link]
@@ -53,8 +55,12 @@ class Evaluation(ABC):
 
     @property
     def exact(self) -> bool:
-        """Whether these are the rows as they are, not resamples. Statistics then carry influence values."""
-        return self.resample_counts is None
+        """Whether statistics carry influence values, which those of resamples never do."""
+        return self.has_errors and self.resample_counts is None
+
+    @property
+    def _counts_rows_once(self) -> bool:
+        return self.resample_counts is None and self.response.sampling is None
 
     @cached
     def weights(self) -> Array:
@@ -87,7 +93,7 @@ class Evaluation(ABC):
 
     @cached
     def total(self) -> Array:
-        return self.weights.sum(axis=1)
+        return np.array([float(len(self.response.y))]) if self._counts_rows_once else self.weights.sum(axis=1)
 
     def reweighted(self, counts: Array) -> Self:
         """The same rows, in the resamples that these counts give."""
@@ -190,7 +196,8 @@ class Evaluation(ABC):
 
     def mean(self, values: Array) -> Statistic:
         """Of row values [B or 1, n]."""
-        mean = np.vecdot(values, self.weights) / self.total
+        sums = values.sum(axis=1) if self._counts_rows_once else dots(values, self.weights)
+        mean = sums / self.total
         return Statistic(mean, self.weighted((values[0] - mean) / self.total) if self.exact else None)
 
     @cached
@@ -204,7 +211,7 @@ class Evaluation(ABC):
 
     @property
     def subject_count(self) -> int:
-        return len(self.response.y) if self.subjects is None else int(self.subjects.max()) + 1
+        return count_subjects(self.subjects, len(self.response.y))
 
     @cached
     def expected(self) -> Statistic:
@@ -225,6 +232,8 @@ class Evaluation(ABC):
 
     @cached
     def arranged_weights(self) -> Array:
+        if self._counts_rows_once:
+            return np.broadcast_to(self.counts, self.ranking.values.shape)
         return self.ranking.arrange(self.pair_weights)
 
     def below(self, thresholds: Array) -> Array:
@@ -320,11 +329,8 @@ class Evaluation(ABC):
 
     def fit_curve(self) -> Curve:
         """The smooth calibration curve, for a batch of one."""
-        if self.sampling is not None:
-            return sampled_lowess_curve(
-                self.ranking, self.target()[0], self.sampling, self.lowess_span, self.link.limits
-            )
-        return lowess_curve(self.ranking, self.target()[0], self.subjects, self.lowess_span, self.link.limits)
+        target = self.target()[0]
+        return Lowess(self.ranking, target, self.lowess_span, self.link.limits, self.subjects, self.sampling).curve()
 
     @cached
     def curve(self) -> Curve:
@@ -339,8 +345,12 @@ class Evaluation(ABC):
         assert isinstance(plan, Smoother)
         edges = self.below(bin_edges(plan))
         weights = self.arranged_weights
-        sums = (weights, weights * self.ranking.sorted, self.ranking.arrange(self.weights * self.target()))
-        return smooth_bins(plan, *(sums_between(each, edges) for each in sums))
+        predicted = sums_between(weights * self.ranking.sorted, edges)
+        return smooth_bins(plan, sums_between(weights, edges), predicted, self.observed_between(edges))
+
+    def observed_between(self, edges: Array) -> Array:
+        """Weighted sums of the `target` between positions in the ranking."""
+        return sums_between(self.ranking.arrange(self.weights * self.target()), edges)
 
     def risk_groups(self, count: int) -> Array:
         """Each row's group, from 0, among at most `count` of equal weight. Equal predictions are never parted."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.concordance import Concordance
+from reportgen.kernels.products import dots
 from reportgen.kernels.statistic import Statistic
 
 
@@ -32,7 +33,7 @@ def shares(pairings: Sequence[Pairing]) -> dict[str, Statistic]:
         totals = each.concordance.totals(each.upper, list(each.lowers.values()))
         for (name, lower), total in zip(each.lowers.items(), totals, strict=True):
             ordered[name] += total
-            pairs[name] += np.vecdot(lower, above)
+            pairs[name] += dots(lower, above)
     return {name: Statistic(np.divide(ordered[name], pairs[name])) for name in ordered}
 
 

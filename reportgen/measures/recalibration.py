@@ -10,6 +10,7 @@ from reportgen.kernels.distributions import TestValue
 from reportgen.kernels.inference import Inference
 from reportgen.kernels.likelihood import Likelihood
 from reportgen.kernels.newton import Problem
+from reportgen.kernels.products import dots
 from reportgen.kernels.sampling import Sampling
 from reportgen.kernels.statistic import Statistic
 
@@ -33,7 +34,7 @@ class ScaledLink:
         design = np.empty((len(link), 2, link.shape[1]))
         design[:, 0] = 1
         centred = np.subtract(link, centre[:, None], out=design[:, 1])
-        spread = np.sqrt(np.vecdot(centred, centred) / link.shape[1])
+        spread = np.sqrt(dots(centred, centred) / link.shape[1])
         spread[spread == 0] = 1
         centred *= 1 / spread[:, None]
         return cls(link, usable, centre, spread, design)
@@ -56,7 +57,15 @@ class Recalibration:
         """The coefficients that leave the link as it is."""
         return np.stack([self.scaled.centre, self.scaled.spread], axis=1)[:, self._columns]
 
-    def _fit(self, problem: Problem, start: Array) -> Inference:
+    @cached
+    def _derivatives(self) -> tuple[Array, Array]:
+        """With the link as it is, where both fits start."""
+        return self.likelihood.derivatives(self.scaled.link, self.scaled.design[:, self._columns])
+
+    def _fit(self, problem: Problem, beta: Array) -> Inference:
+        score, information = self._derivatives
+        own = slice(beta.shape[1])
+        start = problem.start_from(beta, score[:, own], information[:, own, own])
         return Inference.at_maximum(problem, self.subjects, start, self.exact, self.sampling)
 
     @cached

@@ -9,11 +9,12 @@ import numpy as np
 from pydantic import JsonValue
 
 from reportgen.data.sample import Link, Predictions, Response
-from reportgen.kernels.arrays import Array, combine_exactly
+from reportgen.kernels.arrays import Array
 from reportgen.kernels.distributions import TestValue
 from reportgen.kernels.inference import Inference
 from reportgen.kernels.likelihood import Likelihood
 from reportgen.kernels.newton import Problem
+from reportgen.kernels.products import combine_exactly
 
 OwnResponse = TypeVar("OwnResponse", bound=Response)
 

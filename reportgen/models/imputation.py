@@ -14,7 +14,8 @@ from pydantic import JsonValue
 from reportgen.cached import cached
 from reportgen.errors import InputError
 from reportgen.formula.levels import level_text, positions
-from reportgen.kernels.arrays import Array, gram
+from reportgen.kernels.arrays import Array
+from reportgen.kernels.products import gram
 from reportgen.kernels.sampling import Sampling
 
 _FEW_VALUES = 10

@@ -17,8 +17,9 @@ from reportgen.errors import InputError, listing, setting
 from reportgen.formula.design import Design
 from reportgen.formula.learning import learn_design
 from reportgen.formula.syntax import parse_formula
-from reportgen.kernels.arrays import Array, combine_exactly
+from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Seed
+from reportgen.kernels.products import combine_exactly
 from reportgen.models.additive import Addend, Probe, addends, levels_for, with_offsets
 from reportgen.models.bands import ColumnLevels, banded
 from reportgen.models.base import Refits, Trained, Trainer

@@ -23,6 +23,9 @@ from reportgen.models.reporting import Reporting
 from reportgen.models.strata import stratified
 from reportgen.results.row import Row
 
+_WIDE = 12  # coefficients, from which a resample's own information costs more than the steps that it saves
+_SLIGHT_LEVERAGE = 0.01  # each coefficient then rests on over 100 units, and no resample lacks them all
+
 
 @dataclass(frozen=True)
 class _Refitted:
@@ -185,6 +188,21 @@ class Regression:
             starts.append(solution.beta)
         return starts
 
+    @cached
+    def _typical_inverse(self) -> Array | None:
+        """The inverse information of all rows, where it can stand in for that of every resample, and saves time.
+
+        A resample's own is needed to see that it lacks all the rows that tell about a coefficient.
+        """
+        problem = self._problems(self.matrix, self._ones)[0]
+        if not problem.likelihood.separable or problem.likelihood.quadratic or problem.design.shape[1] < _WIDE:
+            return None
+        fit = self._inference(problem, self._starts[0])
+        assert fit.leverage is not None
+        if not self.sample.units.totals(fit.leverage).max() < _SLIGHT_LEVERAGE:
+            return None
+        return fit.inverse[None]
+
     def _no_maximum(self, cause: int, problem: Problem, solution: Solution) -> InputError:
         """Names the terms that make up the direction in which the likelihood is flat."""
         curvature = np.nan_to_num(problem.curvature(problem.eta(solution.beta)))[0]
@@ -238,7 +256,9 @@ class Regression:
     def _refit(self, problem: Problem, cause: int, seeds: Sequence[Seed], tolerance: float) -> _Refitted:
         if self.penalty:
             return _Refitted(self._penalised(problem, self.penalty, seeds, tolerance).beta, np.zeros(len(seeds), bool))
-        solution = maximise(problem, self._starts[cause], tolerance)
+        is_drawn_from_matrix = seeds[0][1] == Purpose.BOOTSTRAP and problem.design is self.predictors[cause].scaled
+        inverse = self._typical_inverse if is_drawn_from_matrix else None
+        solution = maximise(problem, problem.start_at(self._starts[cause], inverse), tolerance)
         beta = solution.estimates
         own = self.predictors[cause]
         for remedy in (own.pin_unseen, lambda _: own.prior):

@@ -100,7 +100,7 @@ class Resampler:
             ],
             curve=self._curve_optimism(train, test),
             decision=self._decision_optimism(train, test),
-            instability=np.average(np.abs(predictions.value - self.apparent.value), 1, self.response.sampling_weights),
+            instability=self._instability(predictions.value),
             watched=predictions.value[: max(_WATCHED_RESAMPLES - resamples.start, 0), self.watched_rows],
             failed=failed,
             rescued=refits.rescued & ~failed,
@@ -114,7 +114,11 @@ class Resampler:
         rechosen = self.plan.points.rechosen(
             evaluation, counts, refits.training.predictions if refits.training else None
         )
-        return replace(rechosen, response=self.response, resample_counts=np.ones((1, counts.shape[1])))
+        return replace(rechosen, response=self.response, has_errors=False)
+
+    def _instability(self, predicted: Array) -> Array:
+        distances = predicted - self.apparent.value
+        return np.average(np.abs(distances, out=distances), 1, self.response.sampling_weights)
 
     def _unchanged(self, count: int) -> Refits:
         return Refits(

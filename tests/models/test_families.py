@@ -10,8 +10,8 @@ from reference.studies import DEVELOPMENT, close
 from reportgen.data.sample import Link, Response, Sample
 from reportgen.formula.learning import learn_design
 from reportgen.formula.syntax import parse_formula
-from reportgen.kernels.arrays import gram
 from reportgen.kernels.likelihood import Likelihood
+from reportgen.kernels.products import gram
 from reportgen.models.families import Family
 from reportgen.models.formula_model import FormulaPredictor, model_matrix
 from reportgen.models.regression import Regression

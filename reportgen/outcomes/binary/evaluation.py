@@ -37,6 +37,10 @@ class BinaryEvaluation(RiskEvaluation):
         size = np.count_nonzero(rows if self.subjects is None else np.bincount(self.subjects[rows]))
         return np.sqrt(np.divide(size, size - 1))
 
+    def observed_between(self, edges: Array) -> Array:
+        cases, _ = self.tally.before(edges)
+        return np.diff(cases, axis=1)
+
     @unweighted
     def log_losses(self) -> Array:
         return softplus(self.predictions.link * (1 - 2 * self.response.y))

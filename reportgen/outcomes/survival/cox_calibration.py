@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.formula.splines import harrell_knots, spline_basis
-from reportgen.kernels.arrays import Array, combine, inverse_cloglog
+from reportgen.kernels.arrays import Array, inverse_cloglog
 from reportgen.kernels.centiles import weighted_centiles
 from reportgen.kernels.cox import Cox
 from reportgen.kernels.inference import Inference, design_effect
 from reportgen.kernels.newton import Problem
+from reportgen.kernels.products import combine
 from reportgen.measures.curve import Curve, correlated_draws, normal_draws, spanning_points
 from reportgen.measures.evaluation import Evaluation
 

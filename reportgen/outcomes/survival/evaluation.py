@@ -15,6 +15,7 @@ from reportgen.kernels.cox import Cox
 from reportgen.kernels.distributions import TestValue, chi_squared_test
 from reportgen.kernels.follow_up import EVENT
 from reportgen.kernels.likelihood import Likelihood, PseudoValues
+from reportgen.kernels.products import dots
 from reportgen.kernels.statistic import Statistic
 from reportgen.measures.confusion import Confusion
 from reportgen.measures.curve import Curve
@@ -58,7 +59,7 @@ class SurvivalEvaluation(RiskEvaluation):
 
     def _mean_at_horizon(self, values: Array, censoring: Censoring) -> Statistic:
         """The sum of values of the outcome at the horizon, each weighted for censoring, over all weight."""
-        mean = np.vecdot(values, censoring.known) / self.total * self._defined
+        mean = dots(values, censoring.known) / self.total * self._defined
         if not self.exact:
             return Statistic(mean)
         return Statistic(
@@ -118,7 +119,7 @@ class SurvivalEvaluation(RiskEvaluation):
         """Resamples, which only give the optimism, share one set of censoring weights over all thresholds."""
         if not self.exact:
             return super().net_benefits(thresholds)
-        plain = self.reweighted(np.ones_like(self.weights))
+        plain = replace(self, has_errors=False)
         return np.stack([plain.net_benefit(threshold).value for threshold in thresholds], axis=1)
 
     def target(self) -> Array:

@@ -13,7 +13,7 @@ from reportgen.data.sample import BinaryResponse
 from reportgen.kernels.arrays import Array, running_sum
 from reportgen.kernels.censoring import Censoring, CensoringByRisk
 from reportgen.kernels.concordance import Levels
-from reportgen.kernels.follow_up import EVENT, FollowUp, RiskSets, StratifiedRiskSets, hazard
+from reportgen.kernels.follow_up import EVENT, FollowUp, RiskSets, StratifiedRiskSets
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,7 @@ class SurvivalResponse(BinaryResponse):
     def as_predictors(self) -> Array:
         """For each cause, whether it happened and Nelson and Aalen's hazard by then (White and Royston 2009)."""
         [weights] = self.weights()
-        hazards = [
-            running_sum(hazard(each.ending(weights), each.at_risk(weights)))[each.passed] for each in self.risk_sets
-        ]
+        hazards = [running_sum(each.hazards(weights))[each.passed] for each in self.risk_sets]
         return np.array([*(each.ends for each in self.risk_sets), *hazards], float)
 
     @cached
