@@ -1,6 +1,6 @@
-"""Time reportgen beside R and release 0.1.0, at scale, and across its features. Run it on an idle Linux or Mac.
+"""Time reportgen beside R and release 0.1.0, and at scale. Run it on an idle Linux or Mac.
 
-    python benchmarks/speed.py [resamples] [reports] [release] [large] [scale] [width] [--write]
+    python benchmarks/speed.py [resamples] [reports] [release] [large] [scale] [--write]
 
 The first three hold the targets. `resamples`, `reports` and `large` need Rscript on the PATH, with rms, pROC,
 data.table, rmarkdown and pandoc; `release` needs the git history. `--write` puts the tables in docs/performance.md.
@@ -16,9 +16,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
-import pyreadstat
 from cohorts import HORIZON, OUTCOMES, cohort, right_side
-from sklearn.ensemble import RandomForestClassifier
 from tables import duration, publish_parts
 
 import reportgen
@@ -28,7 +26,6 @@ COMMAND = [sys.executable, "-m", "reportgen"]
 FORMULAS = {kind: f"{outcome} ~ {right_side()}" for kind, outcome in OUTCOMES.items()}
 SCORE = ["--outcome", "event", "--prediction", "risk", "-o", "out.json"]
 RELEASE = "5a7a9ef"
-WIDTH_ROWS = (800, 30_000)
 
 
 def process(*arguments, env=None):
@@ -179,78 +176,5 @@ def scale():
     return pd.DataFrame(lines, columns=["work", "rows", "time", "peak memory", "output"])
 
 
-def _varied(rows):
-    """Not the data that the kernels were tuned on: other columns, groups, gaps and competing events."""
-    frame = cohort(rows, 12, seed=7)
-    return frame.assign(
-        centre=frame.index % 12,
-        patient=frame.index // 2,
-        cause=frame["died"] * (1 + (frame.index % 3 == 0)),
-        gappy=frame["x0"].where(frame.index % 6 > 0),
-    )
-
-
-def _features():
-    """Name, formula, settings, data file and output file."""
-    right = right_side(12)
-    binary, survival, horizon = f"event ~ {right}", f"Surv(years, died) ~ {right}", {"horizon": HORIZON}
-    models = {
-        "logistic (the unit)": (binary, {}),
-        "linear": (f"amount ~ {right}", {}),
-        "Cox": (survival, horizon),
-        "competing risks": (f"Surv(years, cause) ~ {right}", {**horizon, "event": 1, "competing": 2}),
-        **{method: (binary, {"method": method}) for method in ("firth", "ridge", "lasso", "tree")},
-        "lasso, Cox": (survival, {**horizon, "method": "lasso"}),
-        "backward selection": (binary, {"select": "backward"}),
-        "imputation": (binary.replace("x0", "gappy"), {"missing": "impute"}),
-        "subgroups": (binary, {"subgroups": "x2"}),
-        "12 clusters": (binary, {"cluster": "centre"}),
-        "repeated subjects": (binary, {"id": "patient"}),
-        "10 repeats": (binary, {"repeats": 10}),
-        "bands": (binary, {"bands": 0.3}),
-    }
-    yield from ((name, *model, "data.csv", "out.json") for name, model in models.items())
-    yield from (
-        (f"from {suffix}", binary, {}, f"data.{suffix}", "out.json")
-        for suffix in ("csv.gz", "xlsx", "parquet", "sav", "dta")
-    )
-    yield from ((f"to {suffix}", binary, {}, "data.csv", f"out.{suffix}") for suffix in ("html", "pdf", "docx"))
-
-
-def _save_in_all_formats(frame):
-    frame.to_csv("data.csv", index=False)
-    frame.to_csv("data.csv.gz", index=False)
-    frame.to_excel("data.xlsx", index=False)
-    frame.to_parquet("data.parquet")
-    pyreadstat.write_sav(frame, "data.sav")
-    pyreadstat.write_dta(frame, "data.dta")
-
-
-def _through_api(formula, settings, source, output, **saving):
-    return seconds(lambda: reportgen.fit(source, formula, progress=False, **settings).save(output, **saving))
-
-
-def width():
-    table = {}
-    for rows in WIDTH_ROWS:
-        _save_in_all_formats(_varied(rows))
-        command, api = table.setdefault(f"command, {rows:,} rows", {}), table.setdefault(f"API, {rows:,} rows", {})
-        plain = next(_features())[1]
-        _through_api(plain, {"compare": "tree", "bootstrap": 0}, "data.csv", "out.pdf")  # loads the libraries
-        for name, formula, settings, source, output in _features():
-            flags = [part for key, value in settings.items() for part in (f"--{key}", str(value))]
-            command[name] = process(*COMMAND, "fit", source, formula, *flags, "-o", output)[0]
-            api[name] = _through_api(formula, settings, source, output)
-        command["export"] = process(*COMMAND, "fit", "data.csv", plain, "-o", "out.json", "--export", "package")[0]
-        api["export"] = _through_api(plain, {}, "data.csv", "out.json", export="package")
-        command["verify"] = process(*COMMAND, "verify", "out.pdf")[0]
-        api["verify"] = seconds(lambda: reportgen.verify("out.pdf"))
-        api["random forest"] = _through_api(plain, {"method": RandomForestClassifier()}, "data.csv", "out.json")
-    times = pd.DataFrame(table)
-    ratios = (times / times.iloc[0]).map(lambda ratio: "–" if pd.isna(ratio) else f"{ratio:.1f}x")
-    ratios.iloc[0] = times.iloc[0].map(duration)
-    return ratios.rename_axis("feature")
-
-
 if __name__ == "__main__":
-    publish_parts((release, scale, resamples, reports, large, width), __doc__)
+    publish_parts((release, scale, resamples, reports, large), __doc__)

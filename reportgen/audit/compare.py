@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeGuard
@@ -131,6 +132,7 @@ class ResultsComparison:
         if not (isinstance(stored, list) and all(isinstance(row, dict) for row in stored)):
             self.malformed.append(Discrepancy(table, "the whole table", stored, StandIn("a table")))
             return
+        stored, computed = ([_with_cutoff_as_number(row) for row in rows] for rows in (stored, computed))
         names = self._shared_fields(table, stored, computed) if stored and computed else list(_IDENTITY)
         identity = [each for each in _IDENTITY if each in names]
         theirs = {label: stored[place] for place, label in _labels(stored, identity)}
@@ -168,6 +170,14 @@ class ResultsComparison:
         if is_equal and is_number(computed):
             self.agreeing += 1
         return is_equal
+
+
+def _with_cutoff_as_number(row: JsonObject) -> JsonObject:
+    """A point on a ROC curve names its cut-off in text. One that the data chose may differ in its last digits."""
+    if row.get("name") == "roc_cutoffs" and isinstance(row.get("group"), str):
+        with suppress(ValueError):
+            return row | {"group": float(row["group"])}
+    return row
 
 
 def _unmatched(is_stored: bool) -> tuple[StandIn, StandIn]:

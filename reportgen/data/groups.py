@@ -55,10 +55,14 @@ class Rest:
     whole: Response
 
     @property
-    def rows(self) -> Array:
+    def has_row(self) -> Array:
         is_other = self.has_level.copy()
         is_other[self.of.rows] = False
-        return np.flatnonzero(is_other)
+        return is_other
+
+    @property
+    def rows(self) -> Array:
+        return np.flatnonzero(self.has_row)
 
     @property
     def response(self) -> Response:

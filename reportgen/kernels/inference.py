@@ -56,18 +56,17 @@ class Inference:
         return self.problem.likelihood.total[0] - self.beta.shape[1]
 
     @cached
-    def inverse(self) -> Array:
-        """Of the information."""
+    def _inverse(self) -> Array:
         inverse = self.problem.inverse(self.eta)[0][0]
         return inverse if np.isfinite(self.beta).all() else np.full_like(inverse, np.nan)
 
     @cached
     def model_covariance(self) -> Array:
-        return self.inverse * self.problem.likelihood.dispersion(self.eta, self.beta.shape[1])
+        return self._inverse * self.problem.likelihood.dispersion(self.eta, self.beta.shape[1])
 
     def influence(self, contrasts: Array) -> Array:
         """How much each row moves some linear combinations [k, p] of the coefficients, [k, n]."""
-        return self.problem.likelihood.row_scores(self.eta, (contrasts @ self.inverse @ self.problem.design[0])[None])
+        return self.problem.likelihood.row_scores(self.eta, (contrasts @ self._inverse @ self.problem.design[0])[None])
 
     def _by_subject(self, influence: Array) -> Array:
         return influence if self.subjects is None else sum_by(self.subjects, influence)
@@ -80,7 +79,7 @@ class Inference:
             return None
         design = self.problem.design[0]
         parts = (design[:, some] for some in stretches_of(design.shape[1], _LEVERAGE_ROWS))
-        return own[0] * np.concatenate([np.einsum("pn,pn->n", self.inverse @ part, part) for part in parts])
+        return own[0] * np.concatenate([np.einsum("pn,pn->n", self._inverse @ part, part) for part in parts])
 
     def deletion_effects(self, contrasts: Array) -> Array:
         """How far leaving out each subject moves them, after one Newton step: an outlier hides behind its leverage."""
@@ -165,7 +164,7 @@ class Inference:
         extended = np.concatenate([design, columns[None]], axis=1)
         information = self.problem.likelihood.information(self.eta, extended)[0, -len(columns) :]
         mixed, own = np.split(information, [self.beta.size], axis=1)
-        explained = mixed @ self.inverse
+        explained = mixed @ self._inverse
         columns -= explained @ design[0]
         variance = (own - explained @ mixed.T) * self.problem.likelihood.dispersion(self.eta, self.beta.size)
         for start, stop in pairwise(np.cumsum([0, *map(len, additions)])):

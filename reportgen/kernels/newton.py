@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.cached import cached
 from reportgen.kernels.arrays import Array, members
 from reportgen.kernels.likelihood import Likelihood
-from reportgen.kernels.products import combine, stretches_of
+from reportgen.kernels.products import combine, gram, stretches_of
 
 # Limits on the Newton decrement, the squared length of the last step in standard errors. That step is still taken.
 EXACT = 1e-16
@@ -96,18 +96,31 @@ class Problem:
             for some in stretches_of(rows, rows // count + 1)
         ]
 
-    def start_at(self, beta: Array, inverse: Array | None = None) -> Start:
-        """`inverse` is the inverse curvature near there, if it is known."""
-        if self.free is not None:
-            beta = beta * self.free
-        if inverse is not None:
-            return Start(beta, self.gradient_at(beta), inverse, np.ones(1, bool))
-        parts = (part.likelihood.derivatives(part.eta(beta), part.design) for part in self._stretches or [self])
+    def start_with(self, beta: Array, inverse: Array) -> Start:
+        """Where the inverse curvature is known, near enough."""
+        beta = self._within_free(beta)
+        return Start(beta, self.gradient_at(beta), inverse, np.ones(1, bool))
+
+    def start_at(self, beta: Array, roughly: bool = False) -> Start:
+        """`roughly` sums the information in single precision. That is twice as fast, but hides a singular one."""
+        beta = self._within_free(beta)
+        parts = (part._derivatives(beta, roughly) for part in self._stretches or [self])
         score, information = next(parts)
         for more_score, more_information in parts:
             score += more_score
             information += more_information
         return self.start_from(beta, score, information)
+
+    def _within_free(self, beta: Array) -> Array:
+        return beta if self.free is None else beta * self.free
+
+    def _derivatives(self, beta: Array, roughly: bool) -> tuple[Array, Array]:
+        eta = self.eta(beta)
+        by_row = self.likelihood.row_information(eta) if roughly else None
+        if by_row is None:
+            return self.likelihood.derivatives(eta, self.design)
+        information = gram(by_row.astype(np.float32), self.design.astype(np.float32))
+        return self.likelihood.score(eta, self.design), information
 
     def start_from(self, beta: Array, score: Array, information: Array) -> Start:
         """With the likelihood's `derivatives` there."""

@@ -1,14 +1,13 @@
 """Products of batches of rows with designs [B or 1, p, n], arranged for the processor's cache and for threads."""
 
-from itertools import pairwise
-
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.kernels.arrays import Array, members
 
 _CACHED_CELLS = 2**16  # so many values stay in the processor's cache from one operation to the next
 _MANY_MEMBERS = 8  # from which it pays to multiply the columns of a shared design only once
-_PAIR_CELLS = 2**18  # of those products at a time
+_PAIR_BYTES = 2**21  # of those products at a time
 _LOCKED_RESULTS = 500  # NumPy keeps the interpreter's lock in a product with no more results, however long it takes
 _BRIEF = 2**16  # multiplications, for which that does no harm
 
@@ -93,15 +92,17 @@ def _narrow_gram(weights: Array, design: Array) -> Array:
 
 def _shared_gram(weights: Array, columns: Array) -> Array:
     """The products of each pair of columns [p, n], summed under all the weightings at once."""
-    one, other = np.triu_indices(len(columns))
+    # Pairing each column with itself and the next p / 2, round the end, reaches all pairs.
+    count = len(columns)
+    shifts = count // 2 + 1
+    one = np.repeat(np.arange(count), shifts)
+    other = (one + np.tile(np.arange(shifts), count)) % count
     sums = np.zeros((len(weights), len(one)))
-    firsts = one.searchsorted(np.arange(len(columns) + 1))
-    for stretch in stretches_of(columns.shape[1], _PAIR_CELLS // len(one)):
+    for stretch in stretches_of(columns.shape[1], _PAIR_BYTES // (len(one) * columns.itemsize)):
         part = columns[:, stretch]
-        products = np.empty((len(one), part.shape[1]))
-        for column, (first, end) in enumerate(pairwise(firsts)):
-            np.multiply(part[column], part[column:], out=products[first:end])
-        sums += project(weights[:, stretch], products[None])
-    total = np.empty((len(weights), len(columns), len(columns)))
+        following = sliding_window_view(np.concatenate([part, part[: shifts - 1]]), shifts, axis=0).swapaxes(1, 2)
+        products = np.multiply(part[:, None], following, order="C")
+        sums += project(weights[:, stretch], products.reshape(1, len(one), -1))
+    total = np.empty((len(weights), count, count))
     total[:, one, other] = total[:, other, one] = sums
     return total

@@ -168,7 +168,7 @@ class _Stage:
         free = self._free[trying] & ~self.terms.columns[term]
         trial = replace(self.problem.subset(trying), free=free)
         start = self.beta[trying] - self._steps[trying, term]
-        fit = maximise(trial, trial.start_at(start, self._covariance_without(trying, term)), tolerance).estimates
+        fit = maximise(trial, trial.start_with(start, self._covariance_without(trying, term)), tolerance).estimates
         return fit, 2 * (self._log_likelihood[trying] - trial.likelihood.log_likelihood(trial.eta(fit)))
 
     def _covariance_without(self, trying: Array, term: Array) -> Array:

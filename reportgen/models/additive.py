@@ -164,4 +164,4 @@ def levels_for(family: Family, response: Response, sums: Array, counts: Array) -
     if not family.has_intercept:
         return family.level(response, Problem(likelihood, centred[:, None]), np.ones((len(sums), 1)), FINE) - centre
     constant = np.ones((1, 1, sums.shape[1]))
-    return maximise(Problem(likelihood, constant, offset=centred), tolerance=EXACT).estimates - centre
+    return maximise(Problem(likelihood, constant, offset=centred), np.zeros((1, 1)), EXACT).estimates - centre

@@ -23,7 +23,7 @@ from reportgen.models.reporting import Reporting
 from reportgen.models.strata import stratified
 from reportgen.results.row import Row
 
-_WIDE = 12  # coefficients, from which a resample's own information costs more than the steps that it saves
+_WIDE = 12  # coefficients, from which the information takes much of a refit's time
 _SLIGHT_LEVERAGE = 0.01  # each coefficient then rests on over 100 units, and no resample lacks them all
 
 
@@ -189,19 +189,17 @@ class Regression:
         return starts
 
     @cached
-    def _typical_inverse(self) -> Array | None:
-        """The inverse information of all rows, where it can stand in for that of every resample, and saves time.
+    def _is_surely_regular(self) -> bool:
+        """Whether the information of every resample is far from singular, so that single precision can start a search.
 
-        A resample's own is needed to see that it lacks all the rows that tell about a coefficient.
+        It is asked only where that saves time. Selection's columns may be nearly collinear.
         """
         problem = self._problems(self.matrix, self._ones)[0]
-        if not problem.likelihood.separable or problem.likelihood.quadratic or problem.design.shape[1] < _WIDE:
-            return None
-        fit = self._inference(problem, self._starts[0])
-        assert fit.leverage is not None
-        if not self.sample.units.totals(fit.leverage).max() < _SLIGHT_LEVERAGE:
-            return None
-        return fit.inverse[None]
+        likelihood = problem.likelihood
+        if self.select or likelihood.quadratic or not likelihood.separable or problem.design.shape[1] < _WIDE:
+            return False
+        leverage = self._inference(problem, self._starts[0]).leverage
+        return leverage is not None and self.sample.units.totals(leverage).max() < _SLIGHT_LEVERAGE
 
     def _no_maximum(self, cause: int, problem: Problem, solution: Solution) -> InputError:
         """Names the terms that make up the direction in which the likelihood is flat."""
@@ -257,8 +255,8 @@ class Regression:
         if self.penalty:
             return _Refitted(self._penalised(problem, self.penalty, seeds, tolerance).beta, np.zeros(len(seeds), bool))
         is_drawn_from_matrix = seeds[0][1] == Purpose.BOOTSTRAP and problem.design is self.predictors[cause].scaled
-        inverse = self._typical_inverse if is_drawn_from_matrix else None
-        solution = maximise(problem, problem.start_at(self._starts[cause], inverse), tolerance)
+        start = problem.start_at(self._starts[cause], roughly=is_drawn_from_matrix and self._is_surely_regular)
+        solution = maximise(problem, start, tolerance)
         beta = solution.estimates
         own = self.predictors[cause]
         for remedy in (own.pin_unseen, lambda _: own.prior):

@@ -127,6 +127,9 @@ class Resampler:
 
     def _within(self, subgroup: Part | Rest, own: Evaluation, test: Evaluation, counts: Array) -> Array:
         """`own` is `test` but for what the resamples imputed. Only rows known to be in the subgroup count."""
+        if isinstance(subgroup, Rest):  # most of the rows: cheaper to give the others no weight than to sort it anew
+            is_in = subgroup.has_row[None].astype(float)
+            return _optimism(self.plan, own.bootstrapped(counts * is_in), test.reweighted(is_in))
         own_test = test.take(subgroup.rows, subgroup.response)
         as_imputed = own_test if own is test else own.take(subgroup.rows, own_test.response)
         own_train = as_imputed.bootstrapped(counts.take(subgroup.rows, axis=1))

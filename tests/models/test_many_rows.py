@@ -47,10 +47,12 @@ def test_refits_in_stretches_of_rows_equal_statsmodels(cohort, kind, outcome, fa
         np.testing.assert_allclose(link, design @ expected.params + cohort["known"], atol=1e-6)
 
 
-def test_resamples_share_the_information_where_no_row_stands_out(cohort, monkeypatch):
-    analysed = engine.analysis("binary", RIGHT, cohort)[1]
-    monkeypatch.setattr(newton.Problem, "start_from", lambda *_: pytest.fail("a resample's own was computed"))
-    assert not engine.refit(analysed, resamples(3)).rescued.any()
+def test_single_precision_changes_no_refit(cohort, monkeypatch):
+    counts = resamples(8)
+    rough = refitted("binary", RIGHT, cohort, counts).predictions.link
+    monkeypatch.setattr(regression, "_WIDE", 100)
+    exact = refitted("binary", RIGHT, cohort, counts).predictions.link
+    assert 0 < np.abs(rough - exact).max() < 1e-11
 
 
 @pytest.mark.parametrize(("rare_rows", "settings"), [(4, {}), (300, {"id": "patient"})], ids=["rows", "one subject"])
@@ -62,13 +64,13 @@ def test_a_resample_without_a_rare_level_is_still_rescued(cohort, rare_rows, set
     assert refitted("binary", f"{RIGHT} + rare", data, counts, **settings).rescued.tolist() == [True, False]
 
 
-def test_separation_in_a_resample_is_seen_with_the_shared_information(cohort, monkeypatch):
+def test_separation_in_a_resample_is_seen_in_single_precision(cohort, monkeypatch):
     data = cohort.assign(safe=(cohort.index < 2000).astype(int))
     data.loc[:1999, "disease"] = [1] + [0] * 1999
     counts = resamples(8)
-    shared = refitted("binary", f"{RIGHT} + safe", data, counts)
+    rough = refitted("binary", f"{RIGHT} + safe", data, counts)
     monkeypatch.setattr(regression, "_WIDE", 100)
     own = refitted("binary", f"{RIGHT} + safe", data, counts)
-    assert shared.rescued.any()
-    assert shared.rescued.tolist() == (counts[:, 0] == 0).tolist()
-    np.testing.assert_allclose(shared.predictions.value, own.predictions.value, atol=1e-6)
+    assert rough.rescued.any()
+    assert rough.rescued.tolist() == (counts[:, 0] == 0).tolist()
+    np.testing.assert_allclose(rough.predictions.value, own.predictions.value, atol=1e-6)

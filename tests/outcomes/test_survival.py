@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from clinic import NO_RESAMPLING, codes, value
 from outcomes.cohorts import HORIZON, followed, log_normal
+from scipy.stats import chi2
+from statsmodels.duration.hazard_regression import PHReg
 
 import reportgen
 from reportgen.kernels.censoring import Censoring, CensoringByRisk
@@ -49,6 +51,15 @@ def test_otherwise_kaplan_meier_stands(rows, dependence):
     assert not check.weighted
     assert report.results.samples[0].observed == check.risk_kaplan_meier
     assert "censoring_follows_risk" not in codes(report)
+
+
+def test_the_test_of_censoring_is_that_of_a_cox_model_also_where_losses_tie_with_events():
+    frame = followed(400, 1, dependence=0.2)
+    frame["years"] = np.ceil(frame["years"] * 4) / 4
+    is_lost = (frame["died"] == 0) & (frame["years"] < HORIZON)
+    model = PHReg(frame["years"], np.log(-np.log1p(-frame[["risk"]])), is_lost.to_numpy(), ties="efron")
+    ratio = 2 * (model.fit().llf - model.loglike(np.zeros(1)))
+    assert score(frame).results.censoring[0].p_value == pytest.approx(chi2.sf(ratio, 1), rel=1e-6)
 
 
 def test_censoring_after_the_horizon_is_not_looked_at():

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.data.sample import Predictions
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.cox import Cox
+from reportgen.kernels.follow_up import RiskSets
 from reportgen.kernels.inference import Inference
 from reportgen.kernels.newton import Problem
 from reportgen.outcomes.survival.response import SurvivalResponse
@@ -24,7 +25,9 @@ def check_censoring(
     link = _standardised(predictions.link[0])
     if link is None or not response.follow_up.losses.ends.any():
         return response, []
-    losses = Cox(response.follow_up.losses, response.weights(), response.sampling_weights)
+    # As in any Cox model, all who are followed to a time are at risk at it, also those who have the event then.
+    risk_sets = RiskSets(response.follow_up.time, response.follow_up.losses.ends)
+    losses = Cox(risk_sets, response.weights(), response.sampling_weights)
     fit = Inference.at_maximum(Problem(losses, link[None, None]), None, np.zeros((1, 1)), sampling=response.sampling)
     if not np.isfinite(fit.beta).all():
         return response, []

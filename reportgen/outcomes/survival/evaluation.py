@@ -10,7 +10,7 @@ from reportgen.cached import cached
 from reportgen.data.sample import CLOGLOG_LINK
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.censoring import Censoring
-from reportgen.kernels.concordance import Concordance, Levels
+from reportgen.kernels.concordance import Concordance
 from reportgen.kernels.cox import Cox
 from reportgen.kernels.distributions import TestValue, chi_squared_test
 from reportgen.kernels.follow_up import EVENT
@@ -168,8 +168,7 @@ class CompetingEvaluation(SurvivalEvaluation):
 
     @unweighted
     def _against_earlier(self) -> Concordance:
-        events = self.response.follow_up.events
-        return Concordance(Levels(len(events.times) - events.passed), self.ranking)
+        return Concordance(self.response.levels_against_earlier, self.ranking)
 
     def pairings(self) -> list[Pairing]:
         """An event is also compared with every earlier competing event (Wolbers et al. 2014)."""

@@ -13,7 +13,7 @@ from reportgen.data.sample import BinaryResponse
 from reportgen.kernels.arrays import Array, running_sum
 from reportgen.kernels.censoring import Censoring, CensoringByRisk
 from reportgen.kernels.concordance import Levels
-from reportgen.kernels.follow_up import EVENT, FollowUp, RiskSets, StratifiedRiskSets
+from reportgen.kernels.follow_up import CENSORED, EVENT, FollowUp, RiskSets, StratifiedRiskSets
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,13 @@ class SurvivalResponse(BinaryResponse):
         """An event lies below all that are followed longer, or as long without the event."""
         events = self.follow_up.events
         return Levels(events.passed - events.ends, events.ends)
+
+    @cached
+    def levels_against_earlier(self) -> Levels:
+        """An event lies below the competing events before it. Censored rows are in no such pair, and lie on top."""
+        events = self.follow_up.events
+        passed = np.where(self.follow_up.status == CENSORED, 0, events.passed)
+        return Levels(len(events.times) - passed, events.ends)
 
 
 def _event_by(horizon: float, time: Array, status: Array) -> Array:
