@@ -99,6 +99,7 @@ class Table:
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...] | RowGroup, ...]
     notes: tuple[Text, ...] = ()
+    is_one_list: bool = False  # its groups of rows are no tables in themselves, so a page should not part them
 
     @property
     def has_intervals(self) -> bool:

@@ -22,7 +22,9 @@ _LONGEST_WORD = 26.0  # a longer one is broken
 _NARROWEST_TEXT = 20.0
 _WIDEST_HEADING = 24.0
 _MOST_KEPT_TOGETHER = 3  # columns under one spanner
-_SHORT_TABLE = 22  # rows, which with a caption and notes fill half a page; a longer table may run over a page break
+# Rows, with a caption and notes. A longer table may run over a page break.
+_HALF_PAGE = 22
+_THIRD_OF_PAGE = 17  # for a table in groups, which reads well in pieces
 _WIDTHS = {" ": 0.4, ".,:;ijlI'": 0.5, "()[]-/tfr": 0.65, "%mwMW": 1.66, "0123456789−+<>–aceksvxyz": 1.0}
 _WHOLE_PART = re.compile(r"[^\d]*[\d,]*")
 
@@ -61,6 +63,7 @@ class SetPart:
     columns: tuple[SetColumn, ...]
     rows: tuple[SetRow | RowGroup, ...]
     stacked: bool  # intervals stand under their values
+    most_unbroken: int  # rows
 
     @property
     def spanners(self) -> list[tuple[str, int]]:
@@ -73,10 +76,10 @@ class SetPart:
 
     @property
     def is_short(self) -> bool:
-        """Whether keeping it on one page leaves only a small gap on the page before."""
+        """Whether it is kept on one page."""
         text_wraps = sum(each.most for each in self.columns) > 1.3 * LINE
         lines_to_a_row = 2 if self.stacked or text_wraps else 1
-        return len(self.rows) * lines_to_a_row <= _SHORT_TABLE
+        return len(self.rows) * lines_to_a_row <= self.most_unbroken
 
 
 def set_table(table: Table, plain: Callable[[Text], str], line: float = LINE) -> list[SetPart]:
@@ -86,9 +89,13 @@ def set_table(table: Table, plain: Callable[[Text], str], line: float = LINE) ->
     groups = _split(under, line)
     stacked = not all(_fit([beside[place] for place in places], line) for places in groups)
     columns = under if stacked else beside
+    is_in_groups = not table.is_one_list and any(isinstance(row, RowGroup) for row in rows)
     return [
         SetPart(
-            _share_out([columns[place] for place in places], line), tuple(_pick(row, places) for row in rows), stacked
+            columns=_share_out([columns[place] for place in places], line),
+            rows=tuple(_pick(row, places) for row in rows),
+            stacked=stacked,
+            most_unbroken=_THIRD_OF_PAGE if is_in_groups else _HALF_PAGE,
         )
         for places in groups
     ]

@@ -1,9 +1,12 @@
 """Figures are printed smaller only to fill a page, and a short table stays whole."""
 
+from dataclasses import replace
+
 import pytest
 import weasyprint
+from report.studies import document
 
-from reportgen.report.document import Column, Table
+from reportgen.report.document import Column, RowGroup, Table
 from reportgen.report.writers.pdf.fitting import empty_share, fitted_pages
 from reportgen.report.writers.table_layout import set_table
 
@@ -39,3 +42,10 @@ def test_one_that_fits_or_leaves_little_or_would_be_illegible_keeps_its_size(tex
 def test_a_table_of_under_half_a_page_is_not_split(rows, is_kept_whole):
     table = Table("t", "Characteristics", (Column("Name", "left"), Column("Value")), (("Age", "61"),) * rows)
     assert [part.is_short for part in set_table(table, str)] == [is_kept_whole]
+
+
+def test_groups_of_rows_may_part_sooner_but_not_in_table_1():
+    [table] = [each for each in document("plain").tables if each.key == "characteristics"]
+    table = replace(table, rows=(RowGroup("Stage"), *[table.rows[0]] * 20))
+    assert set_table(table, str)[0].is_short
+    assert not set_table(replace(table, is_one_list=False), str)[0].is_short

@@ -42,7 +42,7 @@ def characteristics_table(prose: Prose) -> Table:
         columns += shift_columns(prose)
         notes.append(shift_note(prose))
     caption = prose.say("characteristics.caption", is_split=_is_split(results), samples=len(results.samples))
-    return Table("characteristics", caption, tuple(columns), tuple(rows), table_notes(*notes))
+    return Table("characteristics", caption, tuple(columns), tuple(rows), table_notes(*notes), is_one_list=True)
 
 
 def _is_split(results: Results) -> bool:
