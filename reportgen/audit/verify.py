@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reportgen.audit.check_outcomes import CheckOutcome, Discrepancy, Explained, Passed, Unchecked
 from reportgen.audit.claim import Claim, read_claim
-from reportgen.audit.compare import ResultsComparison, with_stored_digits, with_stored_numbers
+from reportgen.audit.compare import ResultsComparison, RowDifference, with_stored_digits, with_stored_numbers
 from reportgen.audit.corrections import CORRECTIONS
 from reportgen.audit.explaining import Recomputation, explain
 from reportgen.audit.locate import Located, locate
@@ -127,21 +127,26 @@ def _recomputed_outcomes(claim: Claim, results: Results, other_libraries: bool) 
         which = "The rest of the results" if explained else "The results"
         yield Passed(f"{which}: {count(comparison.agreeing, 'number')} recomputed.")
     yield from _left_out(claim, comparison)
-    if claim.path.suffix.lower() != ".json":
-        yield from second.call(partial(_page_outcomes, claim, results, comparison, other_libraries))
-
-
-def _page_outcomes(
-    claim: Claim, results: Results, comparison: ResultsComparison, other_libraries: bool
-) -> list[CheckOutcome]:
-    """Only here is matplotlib needed."""
-    from reportgen.audit.other_pages import check_other_pages
-    from reportgen.audit.pages import check_pages
-
-    if claim.release.is_earlier or claim.release.is_later:
+    if claim.path.suffix.lower() == ".json":
+        return
+    if release.is_earlier or release.is_later:
         as_stored = _as_printed(claim, with_stored_numbers(results, comparison))
-        return list(check_other_pages(claim, as_stored, comparison.changes))
-    return list(check_pages(claim, _as_printed(claim, with_stored_digits(results, comparison)), other_libraries))
+        yield from second.call(partial(_of_other_pages, claim, as_stored, comparison.changes))
+    else:
+        as_stored = _as_printed(claim, with_stored_digits(results, comparison))
+        yield from second.call(partial(_of_pages, claim, as_stored, other_libraries))
+
+
+def _of_pages(claim: Claim, results: Results, other_libraries: bool) -> list[CheckOutcome]:
+    from reportgen.audit.pages import check_pages  # late, since it loads matplotlib
+
+    return list(check_pages(claim, results, other_libraries))
+
+
+def _of_other_pages(claim: Claim, results: Results, changes: list[RowDifference]) -> list[CheckOutcome]:
+    from reportgen.audit.other_pages import check_other_pages
+
+    return list(check_other_pages(claim, results, changes))
 
 
 def _left_out(claim: Claim, comparison: ResultsComparison) -> Iterator[Unchecked]:

@@ -1,7 +1,7 @@
 """A second process, which loads the libraries that present while this one loads those that compute.
 
-Work must be picklable and change no file. If it fails there, for whatever reason, it is done again here, so every
-refusal and traceback comes from this process.
+Work must change no file. If it cannot be sent or fails there, for whatever reason, it is done here, so every refusal
+and traceback comes from this process.
 """
 
 import os
@@ -37,9 +37,11 @@ class _SecondProcess:
 
     def send(self, work: Callable[[], object], is_optional: bool) -> None:
         assert self._process.stdin
-        with suppress(OSError):  # it has ended, as the next reply will show
+        try:
             pickle.dump(Errand(is_optional, pickle.dumps(work)), self._process.stdin)
             self._process.stdin.flush()
+        except (OSError, pickle.PicklingError, AttributeError, TypeError):  # it has ended, or the work cannot be sent
+            self._process.kill()
 
     def reply(self, work: Callable[[], T]) -> T:
         assert self._process.stdout

@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
-from itertools import islice
 from pathlib import Path
 
 from reportgen.formula.parser import parse
 from reportgen.report import writers
-
-_PARTS = 40  # so that the results never wait long for the one that is under way
 
 
 def warm_ups(outputs: Iterable[Path], export: Path | None = None, also: str = "") -> Iterator[Callable[[], object]]:
@@ -31,7 +28,6 @@ def warm_ups(outputs: Iterable[Path], export: Path | None = None, also: str = ""
         yield _compile_pages
     yield partial(parse, "0", "expression")  # it builds the grammar
     yield partial(import_module, "scipy.optimize")  # for a nomogram's labels
-    yield from (partial(_compile_sentences, part) for part in range(_PARTS))
 
 
 def _load_sections() -> None:
@@ -56,15 +52,6 @@ def _draw_a_figure() -> None:
         figure = style.new_figure()
         style.add_axes(figure).set_title("0")
     render.svg(figure)
-
-
-def _compile_sentences(part: int) -> None:
-    from reportgen.prose.book import built_in
-    from reportgen.prose.filling import compiled
-
-    for _, sentence in islice(built_in().items(), part, None, _PARTS):
-        if "{" in sentence.source:
-            compiled(sentence.source)
 
 
 def _compile_pages() -> None:

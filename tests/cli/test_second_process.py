@@ -92,7 +92,7 @@ def test_verify_checks_the_pages_there_and_predict_needs_no_figures():
     page = Path("r.html")
     page.write_bytes(page.read_bytes().replace(b"</h1>", b" 0.99</h1>"))
     done = command("verify", "r.html")
-    assert (done.returncode, drew_itself(done)) == (1, False)
+    assert (done.returncode, drew_itself(done)) == (3, False)
     assert "0.99" in done.stdout
 
 
@@ -150,6 +150,11 @@ def test_work_is_done_here_once_the_second_process_has_died():
     work = "print(second.call(partial(tasks.end_unless, os.getpid())))"
     done = python(WITH_TASKS + f"with second.started([int], None): {work}; {work}")
     assert (done.stdout, done.stderr) == ("done here\n" * 2, "")
+
+
+def test_work_that_cannot_be_sent_is_done_here():
+    done = python(WITH_TASKS + "with second.started([int], None): print(second.call(lambda: 'done here'))")
+    assert (done.stdout, done.stderr) == ("done here\n", "")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
