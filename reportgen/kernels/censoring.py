@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.kernels.arrays import Array, running_sum
+from reportgen.kernels.arrays import Array, multiplied, running_sum
 from reportgen.kernels.follow_up import FollowUp, hazard, survival
 
 
@@ -46,7 +46,7 @@ class Censoring:
     @cached
     def known(self) -> Array:
         """Row weights that stand in for the rows lost before the horizon."""
-        return self.inverse * ~self.follow_up.losses.ends * self.weights
+        return multiplied(self.inverse * self.follow_up.losses.stays, self.weights)
 
     @cached
     def reaches_horizon(self) -> Array:
@@ -65,7 +65,7 @@ class Censoring:
 
     def pseudo_values(self, values: Array) -> Array:
         """Of row values at the horizon, by the infinitesimal jackknife: their plain mean is the weighted one."""
-        observed = values * ~self.follow_up.losses.ends
+        observed = values * self.follow_up.losses.stays
         return self.inverse * observed + self.correction(self.known * values)
 
     @cached
@@ -114,7 +114,7 @@ class CensoringByRisk(Censoring):
         """Scaled so that the known rows weigh as much as all rows do, where they can stand in for all."""
         inverse = np.exp(self._baseline.take(self.follow_up.losses.earlier, axis=1) * self.propensity)
         inverse[self.weights == 0] = 0  # it could be infinite
-        known = np.vecdot(inverse * ~self.follow_up.losses.ends, self.weights)
+        known = np.vecdot(inverse * self.follow_up.losses.stays, self.weights)
         scale = np.divide(self.weights.sum(axis=1), known, out=np.ones_like(known), where=self.reaches_horizon)
         return inverse * scale[:, None]
 

@@ -16,6 +16,7 @@ from reportgen.kernels.likelihood import Likelihood
 from reportgen.kernels.products import dots, gram, project
 
 _SUMMED_CELLS = 2**16  # keeps the running sums of a design in the processor's cache
+_HARMLESS = 30  # a largest eta that is nearer to 0 need not be taken off
 
 
 @dataclass(frozen=True)
@@ -134,8 +135,8 @@ class Cox(Likelihood):
 
     def _compute_terms(self, eta: Array) -> _Terms:
         shift = eta.max(axis=1, keepdims=True)
-        risk = eta - shift
-        risk = multiplied(np.exp(risk, out=risk), self.weights)
+        shift[np.abs(shift) < _HARMLESS] = 0
+        risk = multiplied(np.exp(eta - shift if shift.any() else eta), self.weights)
         if len(risk) not in self._ties:
             self._ties[len(risk)] = _Ties(
                 np.broadcast_to(self._tied, (len(risk), self._tied.shape[1])), self._mean_weight

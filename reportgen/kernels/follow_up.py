@@ -1,17 +1,13 @@
 """Censored times: risk sets, follow-up cut at a horizon, and Kaplan-Meier."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.cached import cached
 from reportgen.kernels.arrays import Array, remaining_sum, running_sum
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from reportgen.kernels.bins import RowBins
 
 CENSORED, EVENT = 0, 1  # competing events are 2 and up
 
@@ -48,20 +44,14 @@ class RiskSets:
         return self.passed + self.ends * len(self.times)
 
     @cached
-    def _rows_by_exit(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
-        rows = np.flatnonzero(self.exits)
-        shape = (2 * len(self.times), len(self.time))
-        return csr_array((np.ones(len(rows)), (self.exits[rows] - 1, rows)), shape)
+    def _by_exit(self) -> RowBins:
+        return RowBins(self.exits - 1, 2 * len(self.times))
 
     def sums(self, values: Array) -> tuple[Array, Array]:
         """Of values [..., n] to [..., T]: over the rows at risk at each time, and over those that end at it."""
-        *batch, rows = values.shape
-        by_exit = self._rows_by_exit @ values.reshape(math.prod(batch), rows).T
-        leaving, ending = (np.ascontiguousarray(each.T).reshape(*batch, len(each)) for each in np.split(by_exit, 2))
-        leaving += ending
-        return self._remaining(leaving), ending
+        by_exit = self._by_exit.sums(values)
+        ending = np.ascontiguousarray(by_exit[..., len(self.times) :])
+        return self._remaining(by_exit[..., : len(self.times)] + ending), ending
 
     def ending(self, values: Array) -> Array:
         return self.sums(values)[1]
@@ -144,6 +134,11 @@ class Losses(RiskSets):
     @cached
     def passed(self) -> Array:
         return self.earlier + self.ends
+
+    @cached
+    def stays(self) -> Array:
+        """1 for a row that is not lost, else 0."""
+        return 1.0 - self.ends
 
 
 def hazard(ending: Array, at_risk: Array) -> Array:

@@ -62,10 +62,10 @@ def test_sums_over_risk_sets(rows, is_stratified):
     stratum = stratum * is_stratified
     members = [np.flatnonzero(stratum == each) for each in np.unique(stratum)]
     sets = StratifiedRiskSets(time, ends, members) if is_stratified else RiskSets(time, ends)
-    values = np.random.default_rng(1).random((2, 3, len(rows)))
+    values = np.random.default_rng(1).random((2, 7, len(rows)))
     at_risk, ending = sets.sums(values)
     moments = sorted(set(zip(stratum[ends], time[ends], strict=True)))
-    assert at_risk.shape == ending.shape == (2, 3, len(moments))
+    assert at_risk.shape == ending.shape == (2, 7, len(moments))
     for place, (own, moment) in enumerate(moments):
         np.testing.assert_allclose(at_risk[..., place], values @ ((stratum == own) & (time >= moment)))
         np.testing.assert_allclose(ending[..., place], values @ ((stratum == own) & (time == moment) & ends))
