@@ -18,6 +18,7 @@ _Waiting = PriorityQueue[tuple[bool, int, bytes]]  # needed work first, then in 
 
 def serve(cores: int) -> None:
     gc.disable()  # it is short-lived, and nearly all that it makes lasts to its end
+    sys.setswitchinterval(1e-4)  # results arrive in many pieces, each of which would wait 5 ms for a warm-up
     console.use_plain_equivalents()
     warnings.simplefilter("ignore")  # those of libraries as they load and fork, which a user could not act on
     errands, replies = _taken_from_standard_streams()

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from reportgen.formula.parser import parse
 from reportgen.report import writers
+
+_PARTS = 100  # so that results never wait long for the part that is under way
 
 
 def warm_ups(outputs: Iterable[Path], export: Path | None = None, also: str = "") -> Iterator[Callable[[], object]]:
@@ -28,6 +31,7 @@ def warm_ups(outputs: Iterable[Path], export: Path | None = None, also: str = ""
         yield _compile_pages
     yield partial(parse, "0", "expression")  # it builds the grammar
     yield partial(import_module, "scipy.optimize")  # for a nomogram's labels
+    yield from (partial(_compile_sentences, part) for part in range(_PARTS))
 
 
 def _load_sections() -> None:
@@ -41,7 +45,9 @@ def _load_sections() -> None:
 
 def _load_printing() -> None:
     writers.format_of(".pdf").require()
-    import_module("reportgen.report.writers.pdf.printing")
+    from reportgen.report.writers.pdf.printing import print_a_line
+
+    print_a_line()
 
 
 def _draw_a_figure() -> None:
@@ -52,6 +58,15 @@ def _draw_a_figure() -> None:
         figure = style.new_figure()
         style.add_axes(figure).set_title("0")
     render.svg(figure)
+
+
+def _compile_sentences(part: int) -> None:
+    from reportgen.prose.book import built_in
+    from reportgen.prose.filling import compiled
+
+    for sentence in islice(built_in().general.values(), part, None, _PARTS):
+        if "{" in sentence.source:
+            compiled(sentence.source)
 
 
 def _compile_pages() -> None:

@@ -39,8 +39,10 @@ def pixels(url, size, images):
 
 @pytest.mark.skipif(not shutil.which("pdftoppm"), reason="it needs poppler")
 @pytest.mark.parametrize("size", ["", "width: 100mm", "width: 100mm; height: 60mm"])
-def test_it_looks_the_same(size):
-    svg = render.svg(varied())
+@pytest.mark.parametrize("of_band", [{}, {"rasterized": True, "color": "black"}])
+def test_it_looks_the_same(size, of_band):
+    svg = render.svg(varied(**of_band))
+    assert (b"<image" in svg) == bool(of_band)
     ours = pixels("figure:0", size, {"figure:0": Drawing.of(svg)})
     theirs = pixels(data_url("image/svg+xml", svg), size, {})
     inked = np.count_nonzero(theirs < 200)
@@ -48,6 +50,5 @@ def test_it_looks_the_same(size):
     assert np.count_nonzero(np.abs(ours - theirs) > 40) < inked / 200
 
 
-@pytest.mark.parametrize("of_band", [{"rasterized": True}, {"hatch": "//"}])
-def test_what_is_more_than_paths_is_left_to_weasyprint(of_band):
-    assert Drawing.of(render.svg(varied(**of_band))) is None
+def test_what_is_more_than_paths_and_pictures_is_left_to_weasyprint():
+    assert Drawing.of(render.svg(varied(hatch="//"))) is None

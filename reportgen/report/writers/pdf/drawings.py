@@ -6,15 +6,20 @@ than setting all the pages. matplotlib writes only absolute paths with inline st
 
 import math
 import re
+from base64 import b64decode
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from hashlib import sha256
+from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
 
+from PIL import Image
+from weasyprint.images import RasterImage
 from weasyprint.pdf.stream import Stream
 
 _Style = Mapping[str, str]
 
-_KNOWN_TAGS = {"svg", "style", "defs", "clipPath", "rect", "g", "path", "use"}
+_KNOWN_TAGS = {"svg", "style", "defs", "clipPath", "rect", "g", "path", "use", "image"}
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _PIXELS_A_POINT = 96 / 72
 _FIRST_STYLE = {"fill": "#000000", "stroke": "none", "stroke-linejoin": "round", "stroke-linecap": "butt"}
@@ -36,7 +41,7 @@ class Drawing:
 
     @classmethod
     def of(cls, svg: bytes) -> "Drawing | None":
-        """None if it holds more than paths, such as a rasterised scatter."""
+        """None if it holds more than paths and pictures, such as hatching."""
         root = fromstring(svg)
         return cls(root) if {_tag(each) for each in root.iter()} <= _KNOWN_TAGS else None
 
@@ -52,7 +57,7 @@ class Drawing:
 
     def _paint(self, stream: Stream, node: Element, inherited: _Style) -> None:
         tag = _tag(node)
-        if tag not in ("svg", "g", "use", "path"):
+        if tag not in ("svg", "g", "use", "path", "image"):
             return
         style = {**inherited, **_declarations(node.get("style", ""))}
         placing = " ".join(self._placing(node))
@@ -60,6 +65,8 @@ class Drawing:
             stream.stream.append(f"q {placing}")
         if tag == "path":
             _paint_path(stream, node.get("d", ""), style)
+        if tag == "image":
+            _paint_picture(stream, node)
         for child in [self._by_id[node.attrib[_LINK][1:]]] if tag == "use" else node:
             self._paint(stream, child, style)
         if placing:
@@ -104,6 +111,14 @@ def _paint_path(stream: Stream, path: str, style: _Style) -> None:
         stream.set_alpha(opacities[0])
         stream.set_alpha(opacities[1], stroke=True)
         stream.stream.append(operators)
+
+
+def _paint_picture(stream: Stream, node: Element) -> None:
+    """A rasterised scatter."""
+    png = b64decode(node.attrib[_LINK].partition(",")[2])
+    picture = RasterImage(Image.open(BytesIO(png)), sha256(png).hexdigest(), png)
+    with stream.stacked():
+        picture.draw(stream, float(node.attrib["width"]), float(node.attrib["height"]), {"image_rendering": "auto"})
 
 
 def _pen(style: _Style) -> str:

@@ -22,6 +22,8 @@ from reportgen.report.writers.pdf.fitting import fitted_pages
 from reportgen.report.writers.pdf.line_breaks import with_sound_breaks
 from reportgen.results.json import MEDIA_TYPES, STUDY_NAME, Carried
 
+_VARIANT = "pdf/a-3a"
+
 
 def print_report(carried: Carried, document: Document, house: House) -> bytes:
     """PDF/A forbids private-use characters, and glyphs that no font has. Only printing shows which those are."""
@@ -39,13 +41,20 @@ def print_report(carried: Carried, document: Document, house: House) -> bytes:
     return content
 
 
+def print_a_line() -> None:
+    """Ahead of need, for what WeasyPrint sets up when it first prints."""
+    _, _, url = next(iter(FONTS))
+    source = f'<style>@font-face {{ font-family: ours; src: url("{url}") }}</style><p style="font-family: ours">0'
+    weasyprint.HTML(string=source, url_fetcher=EmbeddedOnly()).write_pdf(pdf_variant=_VARIANT)
+
+
 def _spelt_out(source: str, code_points: Iterable[int]) -> str:
     return source.translate({each: typeface.code_point(chr(each)) for each in code_points})
 
 
 def _print(source: str, images: Mapping[str, object], carried: Carried, document: Document) -> tuple[bytes, set[int]]:
     """The PDF, and the code points for which there was no font. `images` are ready to draw, by their URL."""
-    options = {"pdf_variant": "pdf/a-3a", "attachments": _attachments(carried, document), "cache": dict(images)}
+    options = {"pdf_variant": _VARIANT, "attachments": _attachments(carried, document), "cache": dict(images)}
     try:
         pages = fitted_pages(weasyprint.HTML(string=source, url_fetcher=EmbeddedOnly()), options)
         content = pages.write_pdf(finisher=_finish, **options)
