@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeVar
 T = TypeVar("T")
 
 _MOST_CORES = 4  # a report has too few figures for more
+_TIDYING_SECONDS = 0.3
 
 
 class Errand(NamedTuple):
@@ -50,7 +51,11 @@ class _SecondProcess:
         return work()
 
     def end(self) -> None:
+        """It gets a moment to tidy up, since matplotlib may hold a lock file while it lists the fonts."""
         with suppress(OSError), self._process:
+            self._process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_TIDYING_SECONDS)
             self._process.kill()
 
 

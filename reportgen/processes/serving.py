@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import signal
 import sys
 import threading
 import warnings
@@ -21,6 +22,7 @@ def serve(cores: int) -> None:
     sys.setswitchinterval(1e-4)  # results arrive in many pieces, each of which would wait 5 ms for a warm-up
     console.use_plain_equivalents()
     warnings.simplefilter("ignore")  # those of libraries as they load and fork, which a user could not act on
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     errands, replies = _taken_from_standard_streams()
     waiting = _Waiting()
     threading.Thread(target=_receive, args=(errands, waiting), daemon=True).start()

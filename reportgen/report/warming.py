@@ -9,7 +9,8 @@ from pathlib import Path
 from reportgen.formula.parser import parse
 from reportgen.report import writers
 
-_PARTS = 100  # so that results never wait long for the part that is under way
+_USUAL_SENTENCES = ("front.", "narrative.", "methods.", "captions.", "names.")  # by the start of their keys
+_PARTS = 40  # so that results never wait long for the part that is under way
 
 
 def warm_ups(outputs: Iterable[Path], export: Path | None = None, also: str = "") -> Iterator[Callable[[], object]]:
@@ -64,8 +65,8 @@ def _compile_sentences(part: int) -> None:
     from reportgen.prose.book import built_in
     from reportgen.prose.filling import compiled
 
-    for sentence in islice(built_in().general.values(), part, None, _PARTS):
-        if "{" in sentence.source:
+    for key, sentence in islice(built_in().general.items(), part, None, _PARTS):
+        if key.startswith(_USUAL_SENTENCES) and "{" in sentence.source:
             compiled(sentence.source)
 
 

@@ -39,6 +39,13 @@ def stand_still():
     os.write(2, b"ready\\n")
     threading.Event().wait()
 
+def hold_a_lock_file():
+    try:
+        with open("lock", "w"):
+            threading.Event().wait()
+    finally:
+        os.remove("lock")
+
 def stand_still_twice():
     forks.results_of([stand_still] * 2)
 """
@@ -155,6 +162,14 @@ def test_work_is_done_here_once_the_second_process_has_died():
 def test_work_that_cannot_be_sent_is_done_here():
     done = python(WITH_TASKS + "with second.started([int], None): print(second.call(lambda: 'done here'))")
     assert (done.stdout, done.stderr) == ("done here\n", "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process at once")
+def test_a_warm_up_that_is_cut_short_tidies_up():
+    waiting = "while not os.path.exists('lock'): os.sched_yield()"
+    start = f"second._TIDYING_SECONDS = {PATIENCE}\nwith second.started([tasks.hold_a_lock_file], None):"
+    assert python(f"{WITH_TASKS}{start}\n    {waiting}").returncode == 0
+    assert not Path("lock").exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
