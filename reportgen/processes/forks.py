@@ -4,6 +4,7 @@ Only Linux makes such copies safely, and only of a process whose threads hold no
 """
 
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -34,6 +35,7 @@ def results_of(tasks: Sequence[Callable[[], T]]) -> list[T]:
 
 
 def _start_copy(tasks: Sequence[Callable[[], Any]]) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # by which a broken pool ends its copies
     _inherited.extend(tasks)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -50,12 +50,14 @@ class _SecondProcess:
             return pickle.load(self._process.stdout)
         return work()
 
+    def cut_short(self) -> None:
+        """It gets a moment to tidy up, since matplotlib holds a lock file while it first lists the fonts."""
+        self._process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_TIDYING_SECONDS)
+
     def end(self) -> None:
-        """It gets a moment to tidy up, since matplotlib may hold a lock file while it lists the fonts."""
         with suppress(OSError), self._process:
-            self._process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_TIDYING_SECONDS)
             self._process.kill()
 
 
@@ -85,6 +87,9 @@ def started(warm_ups: Iterable[Callable[[], object]], jobs: int | None) -> Itera
         for each in warm_ups:
             second.send(each, is_optional=True)
         yield
+    except BaseException:
+        second.cut_short()
+        raise
     finally:
         _running.reset(token)
         second.end()

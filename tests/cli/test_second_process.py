@@ -168,7 +168,7 @@ def test_work_that_cannot_be_sent_is_done_here():
 def test_a_warm_up_that_is_cut_short_tidies_up():
     waiting = "while not os.path.exists('lock'): os.sched_yield()"
     start = f"second._TIDYING_SECONDS = {PATIENCE}\nwith second.started([tasks.hold_a_lock_file], None):"
-    assert python(f"{WITH_TASKS}{start}\n    {waiting}").returncode == 0
+    assert python(f"{WITH_TASKS}{start}\n    {waiting}\n    sys.exit(2)").returncode == 2
     assert not Path("lock").exists()
 
 
