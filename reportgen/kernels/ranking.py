@@ -43,8 +43,9 @@ class Ranking:
         keys = pick(self.keys, order)
         for member in _unsorted(keys):
             mended = np.argsort(keys[member], kind="stable")  # linear in time, where few are out of place
-            order[member] = order[member].take(mended)
-            keys[member] = keys[member].take(mended)
+            moved = np.flatnonzero(mended != np.arange(len(mended)))
+            order[member, moved] = order[member, mended[moved]]
+            keys[member, moved] = keys[member, mended[moved]]
         return order, keys
 
     @property

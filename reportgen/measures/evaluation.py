@@ -234,7 +234,10 @@ class Evaluation(ABC):
     def arranged_weights(self) -> Array:
         if self._counts_rows_once:
             return np.broadcast_to(self.counts, self.ranking.values.shape)
-        return self.ranking.arrange(self.pair_weights)
+        if self.response.sampling is not None:
+            return self.ranking.arrange(self.weights)
+        small = self.counts.astype(np.min_scalar_type(self.counts.max(initial=0)))  # to stay in the processor's cache
+        return self.ranking.arrange(small).astype(np.intp)
 
     def below(self, thresholds: Array) -> Array:
         return self.remember(("below", thresholds.tobytes()), lambda: self.ranking.below(thresholds))

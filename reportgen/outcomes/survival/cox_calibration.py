@@ -78,12 +78,16 @@ class CoxCalibration:
 
     def _fit(self, plan: SplinePlan) -> Inference:
         evaluation = self.evaluation
-        design = evaluation.remember(("spline", id(plan)), lambda: plan.design(evaluation.scaled_link.link))
-        varies = np.ptp(design, axis=2) > 0  # one risk for all has a flat curve
+        design, varies = evaluation.remember(("spline", id(plan)), lambda: self._columns(plan))
         straight = evaluation.recalibration.free_slope.beta / evaluation.scaled_link.spread[:, None]
         start = np.nan_to_num(straight, nan=1) * plan.spread * np.eye(design.shape[1])[:1]
         problem = Problem(self.cox, design, free=varies)
         return Inference.at_maximum(problem, evaluation.subjects, start, evaluation.exact, evaluation.sampling)
+
+    def _columns(self, plan: SplinePlan) -> tuple[Array, Array]:
+        """The design, and which of its columns vary: one risk for all has a flat curve."""
+        design = plan.design(self.evaluation.scaled_link.link)
+        return design, np.ptp(design, axis=2) > 0
 
     def _fitted(self, fit: Inference, plan: SplinePlan, link: Array) -> Array:
         """The log cumulative hazard at these links."""
