@@ -11,7 +11,8 @@ from cohorts import HORIZON, OUTCOMES, right_side
 from coverage_designs import CUTOFF, RESAMPLES
 
 import reportgen
-from reportgen.data.sample import BinaryResponse, Response, Sample
+from reportgen.data.response import BinaryResponse, Response
+from reportgen.data.sample import Sample
 from reportgen.outcomes.survival.response import SurvivalResponse
 from reportgen.validation.methods import Validation
 from reportgen.validation.workers import quiet_arithmetic

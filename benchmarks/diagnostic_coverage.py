@@ -14,7 +14,8 @@ import numpy as np
 from scipy import special
 
 from reportgen.analyses.performance.predictive_values import at_prevalences
-from reportgen.data.sample import BinaryResponse, Predictions
+from reportgen.data.predictions import Predictions
+from reportgen.data.response import BinaryResponse
 from reportgen.kernels.intervals import IDENTITY
 from reportgen.outcomes.binary import BINARY
 from reportgen.results.performance import Estimate

@@ -6,7 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from reportgen.data.sample import Response, Sample
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.models.stored import read_stored_model
 from reportgen.report.building import build_document
 from reportgen.report.document import texts

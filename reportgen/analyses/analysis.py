@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from reportgen.analyses.horizon_order import check_rising
 from reportgen.cached import cached
 from reportgen.data.periods import Division, periods_of
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.data.samples import Samples, applies
 from reportgen.listening import Heard, keeping_log
 from reportgen.measures.evaluation import Evaluation

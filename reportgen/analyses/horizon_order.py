@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.data.sample import Predictions
+from reportgen.data.predictions import Predictions
 from reportgen.errors import InputError, setting
 from reportgen.models.base import Model
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.analyses.samples.source_columns import source_columns
+from reportgen.data.coding import Coding
 from reportgen.data.notes import reading_findings
-from reportgen.data.outcome import Coding
 from reportgen.data.table import DataTable
 from reportgen.measures.catalogue import ADJUSTED_R2, AIC, BIC, INSTABILITY, LOG_LIKELIHOOD
 from reportgen.models.sources.base import ModelSource

@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen.data.needs import Needs, columns_of
 from reportgen.data.outcome import OutcomeColumns, ResponseReader
-from reportgen.data.sample import Response
+from reportgen.data.response import Response
 from reportgen.data.subjects import subjects_of
 from reportgen.data.table import DataTable
 from reportgen.errors import InputError, setting

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen import limits
+from reportgen.data.coding import canonical
 from reportgen.data.identifiers import into_periods
-from reportgen.data.outcome import canonical
-from reportgen.data.sample import Response, Sample
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, first_rows, setting
 from reportgen.formula.levels import is_identifier, level_text
 from reportgen.kernels.arrays import Array

@@ -6,24 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reportgen.data.coding import FEW_CODES, Coding, canonical, learn_coding
-from reportgen.data.sample import Response
+from reportgen.data.coding import FEW_CODES
+from reportgen.data.response import Response
 from reportgen.data.table import DataTable
 from reportgen.errors import InputError, first_rows, listing, setting
 from reportgen.formula.levels import level_text
 from reportgen.study.schema import Outcome
-
-__all__ = [
-    "Coding",
-    "OutcomeColumns",
-    "ResponseReader",
-    "canonical",
-    "follow_up_times",
-    "learn_coding",
-    "numbers",
-    "statuses_of",
-    "type_name",
-]
 
 _SAME_TIME = 1.5e-8  # times this close, relative to their mean, differ only by rounding (as in R's survival)
 

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data import identifiers
+from reportgen.data.coding import Coding, canonical
 from reportgen.data.gaps import KnownOutcomes, TableGaps
 from reportgen.data.imputed_sets import given_sets
 from reportgen.data.needs import Needs, columns_of
-from reportgen.data.outcome import Coding, OutcomeColumns, ResponseReader, canonical, numbers, statuses_of
+from reportgen.data.outcome import OutcomeColumns, ResponseReader, numbers, statuses_of
 from reportgen.data.sample import Sample
 from reportgen.data.sampling import reading_design
 from reportgen.data.subjects import subjects_of

@@ -7,7 +7,8 @@ import pandas as pd
 
 from reportgen.data.groups import parted_rows
 from reportgen.data.outcome import OutcomeColumns, ResponseReader, numbers
-from reportgen.data.sample import BinaryResponse, Response, number_subjects
+from reportgen.data.response import BinaryResponse, Response
+from reportgen.data.sample import number_subjects
 from reportgen.data.subjects import subject_labels, subjects_of
 from reportgen.data.table import DataTable
 from reportgen.errors import InputError, first_rows, listing, nearest, setting

@@ -8,7 +8,9 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.data.sample import Link, Predictions, Response, count_subjects, subset_subjects
+from reportgen.data.predictions import Link, Predictions
+from reportgen.data.response import Response
+from reportgen.data.sample import count_subjects, subset_subjects
 from reportgen.kernels.arrays import Array, as_counts, sums_between
 from reportgen.kernels.centiles import rows_at
 from reportgen.kernels.clustering import Clusters, allowing_for_clusters

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.distinct import has_few_values
-from reportgen.data.sample import Response, Sample
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.formula.design import Design, Term
 from reportgen.formula.labels import Codes
 from reportgen.formula.tree import parts_of

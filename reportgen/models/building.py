@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from reportgen.data.coding import Coding
 from reportgen.data.needs import Needs
-from reportgen.data.outcome import Coding
 from reportgen.errors import InputError, setting
 from reportgen.formula.syntax import parse_formula
 from reportgen.models.objects import adapted

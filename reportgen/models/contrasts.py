@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.data.sample import Link
+from reportgen.data.predictions import Link
 from reportgen.formula.design import Design
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.distributions import TestValue, chi_squared_test, critical_value, f_test

@@ -8,7 +8,8 @@ import pandas as pd
 from pydantic import JsonValue
 
 from reportgen.cached import cached
-from reportgen.data.sample import Link, Predictions, Sample
+from reportgen.data.predictions import Link, Predictions
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, first_rows
 from reportgen.formula.columns import Columns
 from reportgen.formula.evaluate import Evaluator

@@ -8,7 +8,8 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 from pydantic import JsonValue
 
-from reportgen.data.sample import Link, Predictions, Response
+from reportgen.data.predictions import Link, Predictions
+from reportgen.data.response import Response
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.distributions import TestValue
 from reportgen.kernels.inference import Inference

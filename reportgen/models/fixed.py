@@ -8,7 +8,8 @@ import pandas as pd
 from pydantic import JsonValue
 
 from reportgen.cached import cached
-from reportgen.data.sample import LOGIT_LINK, Link, Predictions, Sample
+from reportgen.data.predictions import LOGIT_LINK, Link, Predictions
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, first_rows, listing, setting
 from reportgen.formula.labels import Codes, ColumnCodes, agree, coding_text, extended
 from reportgen.formula.syntax import Expression, parse_equation

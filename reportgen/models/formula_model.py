@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError
 from reportgen.formula.design import Design
 from reportgen.formula.labels import Codes

@@ -5,7 +5,8 @@ The limits are wide, because a model that is merely miscalibrated must be judged
 
 import numpy as np
 
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array, logit
 from reportgen.kernels.weighted_values import WeightedValues

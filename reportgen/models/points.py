@@ -12,7 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from reportgen.data.sample import Response, Sample
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, listing, setting
 from reportgen.formula.design import Design
 from reportgen.formula.learning import learn_design

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.data.sample import Response, Sample
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, listing, setting
 from reportgen.formula.design import Design
 from reportgen.kernels.arrays import Array

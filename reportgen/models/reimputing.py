@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.data.imputed_sets import ImputedSets
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.formula.design import Design
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Purpose, Seed

@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.data.sample import Link
+from reportgen.data.predictions import Link
 from reportgen.errors import InputError
 from reportgen.formula.evaluate import Evaluator
 from reportgen.formula.tree import Node, excerpt

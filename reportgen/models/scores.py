@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.data.coding import canonical
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, first_rows, listing, setting
 from reportgen.models.base import Predictor
 from reportgen.study.basics import Value

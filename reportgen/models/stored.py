@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from reportgen import limits
 from reportgen.data.needs import Needs
+from reportgen.data.predictions import Link, Predictions
 from reportgen.data.preparation import Preparation
-from reportgen.data.sample import Link, Predictions, Sample
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError, listing, nearest, setting
 from reportgen.formula.design import Design
 from reportgen.formula.stored import StoredCodes

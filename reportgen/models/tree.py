@@ -13,7 +13,8 @@ import numpy as np
 from pydantic import JsonValue
 
 from reportgen.cached import cached
-from reportgen.data.sample import Link, Predictions, Sample
+from reportgen.data.predictions import Link, Predictions
+from reportgen.data.sample import Sample
 from reportgen.formula.design import Design
 from reportgen.formula.factors import Factor
 from reportgen.kernels.arrays import Array, members

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from reportgen.data.outcome import Coding, learn_coding, type_name
+from reportgen.data.coding import Coding, learn_coding
+from reportgen.data.outcome import type_name
 from reportgen.data.table import DataTable
 from reportgen.outcomes.base import OutcomeType
 from reportgen.outcomes.binary import BINARY

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Generic, Required, TypedDict, TypeVar
 
 from reportgen.data.outcome import ResponseReader
-from reportgen.data.sample import Link, Predictions, Response, Sample
+from reportgen.data.predictions import Link, Predictions
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.kernels.sample_size import Needed
 from reportgen.measures.measure import CurveMeasure, EvaluationType, Measure
 from reportgen.measures.plots import Cloud, Points

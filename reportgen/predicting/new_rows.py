@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field, ValidationError
 from reportgen import outcomes as outcomes  # its families say which links a stored model may have
 from reportgen.data.cohort import Prepared
 from reportgen.data.derivation import Derivations
-from reportgen.data.sample import Response, Sample
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.data.scoring import prepared_rows
 from reportgen.data.table import DataTable, Note
 from reportgen.errors import InputError, nearest, setting

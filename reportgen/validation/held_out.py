@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.data.sample import Predictions, Response, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.kernels.arrays import Array
 from reportgen.models.base import Learner, Model, Refits
 from reportgen.results.performance import Resampling

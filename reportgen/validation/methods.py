@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from reportgen.data.groups import Part, Rest, parts, rests, subgroups_by
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.kernels.draws import Units
 from reportgen.models.base import Model
 from reportgen.results.performance import Scatter

@@ -6,7 +6,7 @@ from statistics import median_low
 
 import numpy as np
 
-from reportgen.data.sample import Calls, Predictions
+from reportgen.data.predictions import Calls, Predictions
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
 from reportgen.measures.evaluation import Evaluation

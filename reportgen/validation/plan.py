@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.data.groups import clusters_of
-from reportgen.data.sample import Predictions, Response, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.data.samples import Samples
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array

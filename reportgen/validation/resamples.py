@@ -7,7 +7,8 @@ import numpy as np
 
 from reportgen.cached import cached
 from reportgen.data.groups import Part, Rest
-from reportgen.data.sample import Predictions, Response
+from reportgen.data.predictions import Predictions
+from reportgen.data.response import Response
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Purpose, Units
 from reportgen.measures import plots

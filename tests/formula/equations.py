@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from reportgen.data.sample import IDENTITY_LINK, Response, Sample
+from reportgen.data.predictions import IDENTITY_LINK
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.models.fixed import PublishedEquation
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from reportgen.data.chained_equations import ChainedEquations
-from reportgen.data.sample import BinaryResponse, Response, Sample
+from reportgen.data.response import BinaryResponse, Response
+from reportgen.data.sample import Sample
 from reportgen.kernels.matching import DONORS, DonorPool
 
 pytestmark = pytest.mark.usefixtures("quiet_arithmetic")

@@ -7,7 +7,9 @@ import numpy as np
 import statsmodels.formula.api as smf
 from reference.studies import DEVELOPMENT, close
 
-from reportgen.data.sample import Link, Response, Sample
+from reportgen.data.predictions import Link
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.formula.learning import learn_design
 from reportgen.formula.syntax import parse_formula
 from reportgen.kernels.likelihood import Likelihood

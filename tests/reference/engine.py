@@ -7,7 +7,7 @@ import numpy as np
 from reference.studies import DEVELOPMENT, FULL, HORIZON, OUTCOMES, fit
 
 from reportgen import outcomes, pipeline
-from reportgen.data.sample import BinaryResponse, Response
+from reportgen.data.response import BinaryResponse, Response
 from reportgen.kernels.draws import Purpose
 from reportgen.outcomes.survival.response import SurvivalResponse
 

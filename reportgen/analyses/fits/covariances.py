@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis
-from reportgen.data.sample import Response
+from reportgen.data.response import Response
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.cox import Cox
 from reportgen.kernels.inference import Inference

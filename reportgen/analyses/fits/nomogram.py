@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.analyses.analysis import Analysis, FittedRegression
 from reportgen.analyses.fits.nomogram_rulers import PointsCurve, Position, Stretches, ticked
-from reportgen.data.sample import Link
+from reportgen.data.predictions import Link
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.ticks import multiple, multiples, round_steps

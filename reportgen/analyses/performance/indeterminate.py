@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis, Applied
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.kernels.arrays import Array
 from reportgen.results.diagnostic import Call, Indeterminate, IndeterminateEstimate
 from reportgen.results.row import Row

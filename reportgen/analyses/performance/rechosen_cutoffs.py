@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis
-from reportgen.data.sample import Predictions
+from reportgen.data.predictions import Predictions
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.draws import Seed
 from reportgen.models.base import Refits

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from reportgen.data.sample import Link
+from reportgen.data.predictions import Link
 from reportgen.errors import InputError
 from reportgen.kernels.arrays import Array
 from reportgen.models.objects.description import described, libraries_of

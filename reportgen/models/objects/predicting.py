@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.data.sample import Predictions, Sample
+from reportgen.data.predictions import Predictions
+from reportgen.data.sample import Sample
 from reportgen.errors import InputError
 from reportgen.listening import listening_to
 from reportgen.models.objects.adapter import Adapter, PredictionTarget, refusing

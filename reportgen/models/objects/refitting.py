@@ -8,7 +8,8 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 import pandas as pd
 
-from reportgen.data.sample import LOGIT_LINK, Predictions, Response
+from reportgen.data.predictions import LOGIT_LINK, Predictions
+from reportgen.data.response import Response
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array, members
 from reportgen.kernels.draws import Seed, uniform

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 from reportgen.data.needs import Needs
-from reportgen.data.sample import Link
+from reportgen.data.predictions import Link
 from reportgen.data.samples import Samples
 from reportgen.models.base import Model, Predictor
 from reportgen.models.families import Family

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from reportgen.data.needs import Needs
-from reportgen.data.sample import IDENTITY_LINK
+from reportgen.data.predictions import IDENTITY_LINK
 from reportgen.data.samples import Samples
 from reportgen.models.base import Model, Predictor
 from reportgen.models.fixed import ColumnPredictor

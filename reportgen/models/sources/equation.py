@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.cached import cached
 from reportgen.data.needs import Needs
-from reportgen.data.sample import IDENTITY_LINK
+from reportgen.data.predictions import IDENTITY_LINK
 from reportgen.data.samples import Samples
 from reportgen.formula.syntax import parse_equation
 from reportgen.models.base import Model

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reportgen.data.sample import BinaryResponse
+from reportgen.data.response import BinaryResponse
 from reportgen.kernels.sample_size import Needed, develop_binary, validate_binary
 from reportgen.measures import catalogue, plots
 from reportgen.outcomes.base import OutcomeType

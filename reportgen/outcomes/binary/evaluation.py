@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.data.sample import LOGIT_LINK
+from reportgen.data.predictions import LOGIT_LINK
 from reportgen.kernels.arrays import Array, softplus
 from reportgen.kernels.distributions import TestValue, chi_squared_test, z_test
 from reportgen.kernels.inference import design_effect

@@ -1,6 +1,7 @@
 """Logistic regression."""
 
-from reportgen.data.sample import LOGIT_LINK, BinaryResponse
+from reportgen.data.predictions import LOGIT_LINK
+from reportgen.data.response import BinaryResponse
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.likelihood import Binomial, Firth
 from reportgen.models.families import Family

@@ -2,7 +2,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reportgen.data.sample import Response, Sample
+from reportgen.data.response import Response
+from reportgen.data.sample import Sample
 from reportgen.kernels.sample_size import Needed, develop_continuous, validate_continuous
 from reportgen.measures import catalogue, plots
 from reportgen.outcomes.base import OutcomeType

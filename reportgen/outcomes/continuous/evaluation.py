@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.data.sample import IDENTITY_LINK
+from reportgen.data.predictions import IDENTITY_LINK
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.likelihood import Gaussian
 from reportgen.kernels.statistic import Statistic

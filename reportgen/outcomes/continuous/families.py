@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reportgen.data.sample import IDENTITY_LINK, Response
+from reportgen.data.predictions import IDENTITY_LINK
+from reportgen.data.response import Response
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.distributions import TestValue, chi_squared_test
 from reportgen.kernels.inference import Inference

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.data.sample import Predictions
+from reportgen.data.predictions import Predictions
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.cox import Cox
 from reportgen.kernels.follow_up import RiskSets

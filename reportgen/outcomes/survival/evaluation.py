@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.cached import cached
-from reportgen.data.sample import CLOGLOG_LINK
+from reportgen.data.predictions import CLOGLOG_LINK
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.censoring import Censoring
 from reportgen.kernels.concordance import Concordance

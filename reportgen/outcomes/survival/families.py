@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from reportgen.data.sample import CLOGLOG_LINK
+from reportgen.data.predictions import CLOGLOG_LINK
 from reportgen.errors import InputError, setting
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.cox import Cox

@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.cached import cached
 from reportgen.data.outcome import OutcomeColumns, follow_up_times
-from reportgen.data.sample import BinaryResponse
+from reportgen.data.response import BinaryResponse
 from reportgen.kernels.arrays import Array, running_sum
 from reportgen.kernels.censoring import Censoring, CensoringByRisk
 from reportgen.kernels.concordance import Levels
