@@ -11,11 +11,15 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
+import psutil
 from cohorts import HORIZON, OUTCOMES, cohort, right_side
 from tables import duration, publish_parts
 
@@ -29,12 +33,26 @@ RELEASE = "5a7a9ef"
 
 
 def process(*arguments, env=None):
-    """Wall seconds and peak gigabytes."""
-    start, child = time.perf_counter(), subprocess.Popen(arguments, stdout=subprocess.DEVNULL, env=env)
-    _, status, usage = os.wait4(child.pid, 0)
+    """Wall seconds and peak gigabytes: the peak of the process plus that of any second one."""
+    start = time.perf_counter()
+    child = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, env=env)
+    ended = threading.Event()
+    with ThreadPoolExecutor(1) as watcher:
+        second = watcher.submit(_peak_of_children, child.pid, ended)
+        _, status, usage = os.wait4(child.pid, 0)
+        wall = time.perf_counter() - start
+        ended.set()
     if status:
         sys.exit(f"failed: {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    return wall, (usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) + second.result()) / 1e9
+
+
+def _peak_of_children(parent, ended):
+    peak = 0
+    while not ended.wait(0.5):
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in psutil.Process(parent).children()))
+    return peak
 
 
 def best(times, *arguments):
@@ -65,11 +83,18 @@ def one_more_resample(kind, rows):
     """Seconds, for R and for reportgen: the difference between two runs, over the difference in resamples."""
     more_in_r = max(8, (150_000 if kind == "logistic" else 500_000) // rows)
     theirs = [PEERS / "resample.R", data_file(rows), kind, FORMULAS[kind], str(more_in_r)]
-    in_r = float(subprocess.check_output(["Rscript", *theirs]))
     first, more = 1_000_000 // rows, 6_000_000 // rows
     horizon = HORIZON if kind == "cox" else None
     fit = partial(reportgen.fit, cohort(rows), FORMULAS[kind], horizon=horizon, folds=0, split=0, progress=False)
-    few, many = (min(seconds(partial(fit, bootstrap=count)) for _ in range(2)) for count in (first, first + more))
+    in_turn = [
+        (
+            float(subprocess.check_output(["Rscript", *theirs])),
+            seconds(partial(fit, bootstrap=first)),
+            seconds(partial(fit, bootstrap=first + more)),
+        )
+        for _ in range(3)
+    ]
+    in_r, few, many = map(min, zip(*in_turn, strict=True))
     return in_r, (many - few) / more
 
 
