@@ -14,7 +14,7 @@ from reportgen.kernels.distributions import Z, critical_value
 from reportgen.kernels.intervals import Trials, wilson
 from reportgen.kernels.ranking import Cases, Tally
 from reportgen.kernels.sampling import Sampling
-from reportgen.kernels.statistic import Statistic
+from reportgen.kernels.statistic import ROUNDING, Statistic
 from reportgen.measures.confusion import Confusion
 from reportgen.measures.evaluation import Evaluation, unweighted
 from reportgen.measures.pairs import Pairing
@@ -86,7 +86,9 @@ class RiskEvaluation(Evaluation):
 
     def _count_confusion(self, cutoff: float) -> Confusion:
         true, false = (each[:, 0] for each in self.positives(np.array([cutoff])))
-        counts = (true, false, self.tally.case_total - true, self.tally.control_total - false)
+        differences = (true, false, self.tally.case_total - true, self.tally.control_total - false)
+        # Weights for censoring do not sum exactly, which would leave a trace in an empty cell.
+        counts = [np.where(np.abs(each) < ROUNDING * self.total, 0, each) for each in differences]
         if not self.exact:
             return Confusion(*map(Statistic, counts))
         positive = self.predictions.value[0] >= cutoff
