@@ -204,6 +204,10 @@ def beside_small_subgroup(run: Recomputation, change: RowDifference) -> bool:
     return any(change.text("group").startswith((f"{each.column}=", f"{each.column}:")) for each in withheld)
 
 
+def was_limit_of_perfect_score(run: Recomputation, change: RowDifference) -> bool:
+    return change.stored == change.row.get("estimate") == 1
+
+
 def was_out_of_range(run: Recomputation, change: RowDifference) -> bool:
     """The stored value lies beyond the new one, and the new one is at an end of a range or at the estimate."""
     stored = change.stored

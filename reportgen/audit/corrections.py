@@ -232,6 +232,7 @@ CORRECTIONS = (
         reaches=[
             Reach(ESTIMATES, ["estimate", "lower", "upper"], [rows.was_out_of_range]),
             Reach(ESTIMATES, ["lower"], [rows.is_withdrawn, lambda run, change: change.stored == 0]),
+            Reach(ESTIMATES, ["upper"], [rows.is_withdrawn, rows.was_limit_of_perfect_score]),
             Reach(["heterogeneity"], ["prediction_lower", "prediction_upper"]),
         ],
     ),

@@ -2,6 +2,7 @@ from dataclasses import fields
 
 import pytest
 
+from reportgen.audit.compare import RowDifference
 from reportgen.audit.corrections import CORRECTIONS
 from reportgen.audit.releases import Release
 from reportgen.results.tables import ROW_TYPES
@@ -20,3 +21,11 @@ def test_a_correction_names_a_release_and_real_tables_and_fields(correction):
 @pytest.mark.parametrize("version", [VERSION, "99.0.0", "0.0.1", "0.1", ""])
 def test_only_a_release_that_was_made_before_a_correction_gains_from_it(version):
     assert not any(Release(version).precedes(each.version) for each in CORRECTIONS)
+
+
+@pytest.mark.parametrize(("estimate", "is_explained"), [(1, True), (0.9, False)])
+def test_the_upper_limit_of_a_perfect_score_is_withdrawn_by_a_correction(estimate, is_explained):
+    [correction] = [each for each in CORRECTIONS if each.sentence.startswith("Intervals stay inside")]
+    row = {"name": "auc", "estimate": estimate}
+    change = RowDifference(table="measures", row=row, field="upper", what="", stored=1.0, recomputed=None)
+    assert correction.covers(None, change) == is_explained
