@@ -23,7 +23,7 @@ def say_interrupted() -> None:
 @contextmanager
 def long_work() -> Iterator[None]:
     """It shows progress in a terminal. It must change no file, since the process can end at any point of it."""
-    with _ending_on_interrupt(), showing(sys.stderr.isatty()):
+    with _ending_on_interrupt(), showing(bool(sys.stderr and sys.stderr.isatty())):
         yield
 
 

@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def working_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        raise InputError("The working folder has been deleted; change to one that exists.") from None
+
+
 @dataclass(frozen=True)
 class OnUnnamedColumns:
     """A fitted object that was passed with a plain matrix."""
@@ -22,7 +29,7 @@ class OnUnnamedColumns:
 
 @dataclass(frozen=True)
 class Inputs:
-    folder: Path = field(default_factory=Path.cwd)  # that the study's paths are relative to
+    folder: Path = field(default_factory=working_folder)  # that the study's paths are relative to
     frames: Mapping[str, "pd.DataFrame"] = field(default_factory=dict)  # by sample, in place of its file
     estimators: Mapping[str, object] = field(default_factory=dict)  # by model
     study_file: Path | None = None

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from reportgen.errors import InputError, nearest, setting
@@ -171,7 +170,7 @@ def _study(
         content["data"][DEVELOPMENT] = sources.pop(DEVELOPMENT)
     if sources:
         content["data"]["external"] = sources
-    return make_study(content), Inputs(Path.cwd(), frames, estimators)
+    return make_study(content), Inputs(frames=frames, estimators=estimators)
 
 
 def _in_same_file(source: Unchecked, first: Unchecked) -> Unchecked:

@@ -184,3 +184,17 @@ def test_no_process_outlives_the_command(name):
             if not os.read(first.stderr.fileno(), 2**16):
                 return
     pytest.fail("a process is left")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a working folder cannot be deleted there")
+def test_a_deleted_working_folder_is_refused_in_words():
+    leave = "import os; os.mkdir('gone'); os.chdir('gone'); os.rmdir('../gone')"
+    done = command(*FIT, before=leave)
+    assert done.returncode == 2
+    assert done.stderr == "Error: The working folder has been deleted; change to one that exists.\n"
+
+
+def test_the_report_is_written_with_standard_error_closed():
+    done = command(*FIT, "-o", "r.html", before="import os; os.close(2); sys.stderr = None")
+    assert done.returncode == 0
+    assert Path("r.html").exists()
