@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 KindOfGroup = Literal["sex", "people", "age", "condition", "answer", "place", "other"]
 
 _MARK = re.compile(r"[A-Z]{1,3}\d{0,2}[+-]?|[IVX]+[a-c]?|\d+[A-Za-z]?")  # as in stage IIb, grade BB+ or site 3
-# As in "under 55", "40-49", "65+" or "75 or over".
-_AGES = re.compile(r"(?i)(?:(?:under|over|[<>≤≥]=?) ?)?\d[\d.]*(?: ?(?:[-–]|to) ?\d[\d.]*|\+| (?:or|and) \w+)?")
+# As in "under 55", "40-49", "65+" or "75 or over". A bare number may be the code of a band.
+_AGES = re.compile(
+    r"(?i)(?![\d.]+$)(?:(?:under|over|[<>≤≥]=?) ?)?\d[\d.]*(?: ?(?:[-–]|to) ?\d[\d.]*|\+| (?:or|and) \w+)?"
+)
 
 
-def members(prose: Prose, levels: Sequence[str], column: str) -> str:
-    """Those at any of these levels of the column."""
+def members(prose: Prose, levels: Sequence[str], column: str, is_named: bool = False) -> str:
+    """Those at any of these levels of the column. `is_named` says that the sentence before has named it."""
     kind = _kind(prose, levels, column)
     are_marks = all(_MARK.fullmatch(level) for level in levels)
     named = list(levels)
@@ -32,6 +34,7 @@ def members(prose: Prose, levels: Sequence[str], column: str) -> str:
         column=column,
         levels=unstyled(prose.words(named, last="or")),
         are_marks=are_marks,
+        is_named=is_named,
         is_yes=levels[0].lower() in prose.plain("names.yes").split(),
     )
 

@@ -193,9 +193,9 @@ class Prose(Speaker):
         """'mm Hg', where the column's label ends with a unit in brackets; else nothing."""
         return self._split(self.column(column)).unit
 
-    def members(self, found: str | Sequence[str], column: str) -> str:
+    def members(self, found: str | Sequence[str], column: str, is_named: bool = False) -> str:
         """'female patients': those at this level of the column, or at any of these."""
-        return levels.members(self, [found] if isinstance(found, str) else found, column)
+        return levels.members(self, [found] if isinstance(found, str) else found, column, is_named)
 
     def names_condition(self, column: str) -> bool:
         """Whether subjects can be said to be with it, as with 'coronary artery disease'."""

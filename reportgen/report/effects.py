@@ -13,6 +13,7 @@ from reportgen.results.tables import Results
 INTERCEPT = "Intercept"
 _LARGEST_EXPONENT = 700  # that a float can hold
 _MOST_OF_A_PREDICTOR = 24  # effects, beyond which only those at the commonest levels of other factors are printed
+_NIL = 1e-5  # standard errors, below which a coefficient is 0 but for rounding
 _VALUE_FIGURES = 3  # of the distance between a number's 1st and 99th centile
 
 
@@ -97,4 +98,6 @@ def coefficient_digits(row: Effect | Coefficient) -> int | None:
     if not row.se or row.se <= 1e-5:
         return None
     digits = decimals(row.se, figures=2)
+    if isinstance(row, Coefficient) and round(row.estimate, digits) == 0 and abs(row.estimate) > _NIL * row.se:
+        digits = decimals(row.estimate, figures=1)  # a term of the equation must not read as absent
     return max(digits, 2) if row.se < 10 else digits

@@ -38,7 +38,7 @@ def test_a_narrow_case_mix_lowers_c_and_is_not_blamed_on_the_coefficients():
     narrow = subjects(6000).query("0.3 < risk < 0.6")
     report = scored(narrow)
     assert report.results.case_mix[0].estimate < 0.62
-    assert "was not shown to be lower" in sentence(report)
+    assert "the observed value was not clearly lower" in sentence(report)
 
 
 def test_wrong_coefficients_are_named_with_their_sample():
@@ -49,7 +49,7 @@ def test_wrong_coefficients_are_named_with_their_sample():
 
 
 def test_a_ranking_that_is_better_than_the_model_expects_is_no_fault():
-    assert "was not shown to be lower" in sentence(scored(subjects(1500, slope=2)))
+    assert "the observed value was not clearly lower" in sentence(scored(subjects(1500, slope=2)))
 
 
 def test_standardised_net_benefit_is_net_benefit_over_prevalence():

@@ -36,19 +36,20 @@ def test_no_shortfall_a_slight_one_or_one_among_a_few_cases_is_none(given):
 
 def test_a_yes_no_test_is_judged_at_its_one_point():
     [finding] = worse(device(scale="yes-no"))
-    assert "among subjects with band “young”: sensitivity is 55%" in finding.text
+    assert "among subjects with band recorded as “young”: sensitivity is 55%" in finding.text
 
 
 def test_a_score_without_a_cutoff_is_judged_by_its_ranking():
     [finding] = worse(device(cutoffs=None, missed=0.7))
-    assert finding.severity == "warning" and "among subjects with band “young”: the c statistic is 0.6" in finding.text
+    assert finding.severity == "warning"
+    assert "among subjects with band recorded as “young”: the c statistic is 0.6" in finding.text
 
 
 def test_right_risks_that_differ_by_case_mix_get_one_warning_and_only_at_a_chosen_cutoff():
     assert not worse(score(BY_RISK, subgroups="band"))
     [printed] = printed_findings(Prose(score(BY_RISK, subgroups="band", cutoffs=[0.3]).results))
     assert printed.severity == "warning"
-    assert "band “low”, sensitivity" in printed.text and "band “high”, specificity" in printed.text
+    assert "recorded as “low”, sensitivity" in printed.text and "recorded as “high”, specificity" in printed.text
 
 
 def test_risks_that_are_too_low_in_a_subgroup_make_its_low_sensitivity_serious():

@@ -73,7 +73,10 @@ def test_a_devices_low_sensitivity_is_shown_and_said_with_its_subjects_and_rows(
     assert row(table, "young")[5].value == f"{young.estimate:.3f}"
     text = said(subgroup_results, made)
     assert "“young” (400 images from 100 patients)" in text
-    assert f"band “young”: sensitivity at a cut-off of 50 was {young.estimate:.0%}, against {old.estimate:.0%}" in text
+    assert (
+        f"band recorded as “young”: sensitivity at a cut-off of 50 was {young.estimate:.0%}, against {old.estimate:.0%}"
+        in text
+    )
     assert f"(difference −{100 * (old.estimate - young.estimate):.1f} percentage points" in text
     assert "included zero" not in text and "case mix" not in text
 

@@ -1,5 +1,6 @@
 """What a device's reviewer and a bank's validator look for, and what they do not want."""
 
+import re
 from functools import cache
 
 import pytest
@@ -80,6 +81,7 @@ def test_the_terminal_gives_each_criterion_in_words_with_its_value_the_worst_fir
     results = monitored(loans(1200), criterion=criteria).results
     lines = " ".join(terminal.summary(results).partition("Acceptance criteria\n")[2].split())
     assert lines.startswith("not met Covered: O/E ratio at most 0.5 (Now, each quarter): ")
+    assert re.search(r"quarter\): the worst value was [\d.]+ \(.*?\), for quarter 2026-Q\d, judged on", lines)
     assert "Not met: 2026-Q1, 2026-Q2, 2026-Q3 and 2026-Q4. met c statistic at least 0.6 (Now): " in lines
     assert f"(Now): {results.measure('retail', 'Now', 'c').estimate:.3f} (" in lines
     assert "Acceptance" not in terminal.summary(monitored(loans(1200)).results)

@@ -9,9 +9,10 @@ from report.test_labels import with_labels
 from report.test_narrative import UNSAMPLED, said
 
 from reportgen.formula.variables import knots_in_words
-from reportgen.prose.formatting import p_relation, risk_cutoff
+from reportgen.prose.formatting import number, p_relation, risk_cutoff
 from reportgen.prose.speaker import Prose
 from reportgen.report.building import build_document
+from reportgen.report.effects import coefficient_digits
 from reportgen.report.narrative import summary
 from reportgen.report.narrative.decisions import called
 from reportgen.report.narrative.updating import updating_results
@@ -30,18 +31,39 @@ def share(results, sample, name="c"):
 def test_the_verdict_says_what_c_means():
     results = report("plain").results
     pairs = f"correctly ranked {share(results, 'bootstrap')} of pairs of subjects with different outcomes"
-    assert f"{pairs} (50% by chance)" in said(summary.verdict, results)
-    assert "with and without heart disease (50%" in said(summary.verdict, with_labels(died="Heart disease").results)
+    assert f"{pairs} (ties count half; 50% by chance)" in said(summary.verdict, results)
+    assert "with and without heart disease (ties" in said(summary.verdict, with_labels(died="Heart disease").results)
 
 
 def test_the_verdict_says_that_c_is_down_only_where_it_fell():
     results = report("survival").results
-    fallen = (
-        f"{share(results, 'A')} of comparable pairs of subjects (down from {share(results, 'bootstrap')} in internal"
-    )
+    pairs = f"{share(results, 'A')} of comparable pairs of subjects"
+    fallen = f"{pairs} (ties count half; down from {share(results, 'bootstrap')} in internal"
     assert fallen in said(summary.verdict, results)
     held = run(subjects(), {"A": subjects(seed=1)}, model=[formula()]).results
-    assert f"outcomes ({share(held, 'bootstrap')} in internal validation; 50% by chance)" in said(summary.verdict, held)
+    assert f"half; {share(held, 'bootstrap')} in internal validation; 50% by chance)" in said(summary.verdict, held)
+
+
+def test_the_verdict_says_that_ties_count_since_c_then_exceeds_the_share_in_the_right_order():
+    frame = subjects().eval("coarse = 0.3 + 0.4 * (risk > 0.5)")
+    results = run(None, {"A": frame}, model=[{"prediction": "coarse"}]).results
+    is_high = frame.coarse > 0.5
+    in_order = is_high[frame.died == 1].mean() * (~is_high)[frame.died == 0].mean()
+    assert results.measure("model", "A", "c").estimate > in_order + 0.1
+    assert "ties count half" in said(summary.verdict, results)
+
+
+@pytest.mark.parametrize(("estimate", "stated"), [(0.00032, "0.0003"), (-0.00004, "−0.00004"), (1e-17, "0.000")])
+def test_a_small_coefficient_does_not_print_as_zero(estimate, stated):
+    row = replace(report("plain").results.coefficients[1], estimate=estimate, se=0.012)
+    assert number(row.estimate, coefficient_digits(row)) == stated
+
+
+def test_a_yes_no_test_of_a_timed_outcome_is_right_by_the_horizon():
+    frame = subjects().eval("called = 1 * (risk > 0.4)").eval("status = status % 2")
+    outcome = {"column": "status", "event": 1, "time": "years", "horizon": 3, "competing": []}
+    results = run(None, {"A": frame}, outcome=outcome, model=[{"prediction": "called", "scale": "yes-no"}]).results
+    assert re.search(r"of subjects with the event by \D*3\D* and \d+% of those", said(summary.verdict, results))
 
 
 def test_a_model_that_does_not_beat_chance_is_credited_with_no_pairs():
@@ -67,19 +89,21 @@ def test_a_measurement_is_judged_by_its_variance_unless_none_is_explained():
         ("Gender", ["men"], "men"),
         ("Sex", ["F"], "patients with sex F"),
         ("Sex", ["2"], "patients with sex 2"),
-        ("Sex of the donor", ["male"], "patients with sex of the donor “male”"),
+        ("Sex of the donor", ["male"], "patients with sex of the donor recorded as “male”"),
         ("Age band", ["Under 55", "75 or over"], "patients aged under 55 or 75 or over"),
-        ("Age (months)", ["6-12"], "patients with age “6-12”"),
-        ("Age band", ["(0,55]"], "patients with age band “(0,55]”"),
+        ("Age (months)", ["6-12"], "patients with age recorded as “6-12”"),
+        ("Age band", ["(0,55]"], "patients with age band recorded as “(0,55]”"),
+        ("Age group", ["2"], "patients with age group 2"),
+        ("Age", ["65+"], "patients aged 65+"),
         ("Diabetes", ["yes"], "patients with diabetes"),
         ("Diabetes", ["No"], "patients without diabetes"),
         ("No diabetes", ["yes"], "patients with “yes” for no diabetes"),
         ("Current smoker", ["no"], "patients with “no” for current smoker"),
         ("Site", ["Long Beach"], "patients from the Long Beach site"),
         ("Centre", ["A", "B"], "patients from centre A or B"),
-        ("Tumour site", ["colon"], "patients with tumour site “colon”"),
+        ("Tumour site", ["colon"], "patients with tumour site recorded as “colon”"),
         ("Stage", ["II", "IIIb"], "patients with stage II or IIIb"),
-        ("Channel", ["broker"], "patients with channel “broker”"),
+        ("Channel", ["broker"], "patients with channel recorded as “broker”"),
     ],
 )
 def test_the_members_of_a_subgroup(label, levels, named):

@@ -24,7 +24,7 @@ from reportgen.report.sections.closing.criteria import (
 from reportgen.report.sentences import sentences
 from reportgen.results.judgements import Ruling
 from reportgen.results.rulings import WORST_FIRST, Ruled, ruled_criteria
-from reportgen.study.criteria import INDICATORS
+from reportgen.study.criteria import EVERY, INDICATORS
 
 _LONGEST_STRIP = 12  # lights
 _MOST_KINDS = 2
@@ -80,10 +80,14 @@ def _verdict_line(prose: Prose, ruled: Ruled) -> Text:
 
 
 def _found_text(prose: Prose, ruled: Ruled, with_interval: bool = True) -> str:
-    """'1.69 (1.58 to 1.81) at worst, in 2026-Q4'."""
+    """'the worst value was 1.69 (1.58 to 1.81), for quarter 2026-Q4'."""
     cell = found_cell(prose, ruled.worst, with_interval)
-    level = level_name(prose, ruled, ruled.worst)
-    return prose.plain("criteria.found", value=prose.bracketed(cell.value, cell.interval), level=level)
+    places = []
+    if ruled.criterion.column == EVERY and ruled.worst.column:
+        places.append(prose.noun(ruled.worst.column))
+    if ruled.criterion.each_level_of and ruled.worst.group:
+        places.append(group_phrase(prose, ruled.worst.group))
+    return prose.plain("criteria.found", value=prose.bracketed(cell.value, cell.interval), places=places)
 
 
 def traffic_lights(prose: Prose, most: int) -> Iterator[Table]:
