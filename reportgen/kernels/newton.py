@@ -16,7 +16,7 @@ _QUICK_STEPS = 15
 _CAREFUL_STEPS = 200
 _HALVINGS = 40
 _SINGULAR = 1e11  # a variance this many times that of a mean marks a column with no information
-_STRETCH_CELLS = 2**18  # rows times members, whose linear predictors and residuals stay in the processor's cache
+_STRETCH_CELLS = 2**17  # rows times members, whose linear predictors and residuals stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class Problem:
         return replace(self, design=design, penalty=penalty, free=free)
 
     def eta(self, beta: Array) -> Array:
+        if self.offset is not None and len(self.offset) >= len(beta) and not beta.any():
+            return self.offset
         eta = combine(beta, self.design)
         return eta if self.offset is None else eta + self.offset
 
@@ -83,8 +85,8 @@ class Problem:
     def _stretches(self) -> list["Problem"]:
         """The likelihood in stretches of rows; none where they are few, or must stay together."""
         rows = self.design.shape[2]
-        count = round(len(self) * rows / _STRETCH_CELLS)
-        if count <= 1 or not self.likelihood.separable or len(self.design) > 1:
+        count = len(self) * rows // _STRETCH_CELLS
+        if count <= 2 or not self.likelihood.separable or len(self.design) > 1:
             return []
         whole = self.likelihood
         return [
@@ -104,12 +106,16 @@ class Problem:
     def start_at(self, beta: Array, roughly: bool = False) -> Start:
         """`roughly` sums the information in single precision. That is twice as fast, but hides a singular one."""
         beta = self._within_free(beta)
+        return self.start_from(beta, *self.derivatives(beta, roughly))
+
+    def derivatives(self, beta: Array, roughly: bool = False) -> tuple[Array, Array]:
+        """Those of the likelihood alone."""
         parts = (part._derivatives(beta, roughly) for part in self._stretches or [self])
         score, information = next(parts)
         for more_score, more_information in parts:
             score += more_score
             information += more_information
-        return self.start_from(beta, score, information)
+        return score, information
 
     def _within_free(self, beta: Array) -> Array:
         return beta if self.free is None else beta * self.free
@@ -123,7 +129,7 @@ class Problem:
         return self.likelihood.score(eta, self.design), information
 
     def start_from(self, beta: Array, score: Array, information: Array) -> Start:
-        """With the likelihood's `derivatives` there."""
+        """With the `derivatives` there."""
         return Start(beta, self._gradient(beta, score), *self._inverse(self._curvature(information)))
 
     def curvature(self, eta: Array) -> Array:

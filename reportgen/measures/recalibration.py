@@ -60,7 +60,8 @@ class Recalibration:
     @cached
     def _derivatives(self) -> tuple[Array, Array]:
         """With the link as it is, where both fits start."""
-        return self.likelihood.derivatives(self.scaled.link, self.scaled.design[:, self._columns])
+        from_link = Problem(self.likelihood, self.scaled.design[:, self._columns], offset=self.scaled.link)
+        return from_link.derivatives(np.zeros_like(self._ideal))
 
     def _fit(self, problem: Problem, beta: Array) -> Inference:
         score, information = self._derivatives
