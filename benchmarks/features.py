@@ -119,6 +119,7 @@ def features():
     for rows in ROWS:
         _save_in_all_formats(varied(rows))
         Feature(settings={"compare": "tree", "bootstrap": 0}, output="out.pdf").through_api()  # loads the libraries
+        Feature().through_command()  # fills the disk's cache
         command = table[f"command, {rows:,} rows"] = {}
         api = table[f"API, {rows:,} rows"] = {}
         for name, feature in FEATURES.items():

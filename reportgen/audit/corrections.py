@@ -207,7 +207,7 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
-        sentence="Where no interval would hold its level, as with few events for each parameter, none is given.",
+        sentence="Where no interval would be reliable, as with few events for each parameter, none is given.",
         reaches=[Reach(ESTIMATES, ERRORS, [rows.has_interval_withheld])],
     ),
     Correction(

@@ -10,6 +10,8 @@ from scipy import special
 from reportgen.kernels.arrays import Array, logit
 from reportgen.kernels.distributions import critical_value
 
+_LEAST_ROOM = 0.5  # standard errors. DeLong's error always leaves c 0.71 or more.
+
 
 class Span(NamedTuple):
     """The values that a measure can take."""
@@ -67,6 +69,11 @@ class Scale:
         centre = self.forward(estimate)
         reach = critical_value(df) * se * self.slope(estimate)
         return self.back(centre - reach), self.back(centre + reach)
+
+    def is_too_steep(self, estimate: float, se: float) -> bool:
+        """Whether so near an end of a closed range that the interval would stretch towards the other end."""
+        room = min(estimate - self.lowest, self.highest - estimate)
+        return bool(np.isfinite(self.highest - self.lowest) and 0 < room < _LEAST_ROOM * se)
 
 
 def _same(x: Array) -> Array:

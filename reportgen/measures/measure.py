@@ -97,7 +97,7 @@ class Measure:
         estimate = span.clip(summary.value)
         if span.highest - estimate < ROUNDING:  # a perfect score has no interval, however its sums round
             estimate = span.highest
-        if summary.withheld:
+        if summary.withheld or (summary.trials is None and self.scale.is_too_steep(estimate, summary.se)):
             return Interval(estimate).without_limits()
         return Interval(estimate, summary.se, *span.around(estimate, *self._limits(estimate, summary)), summary.df)
 

@@ -25,7 +25,7 @@ class Estimate(AtHorizon):
     lower: float | None = None
     upper: float | None = None
     df: float | None = None  # of the t distribution behind the interval; None where it is the normal one
-    interval_withheld: bool = False  # the estimate exists, but in such a study no interval for it holds its level
+    interval_withheld: bool = False  # the estimate exists, but in such a study no interval for it is reliable
 
 
 @dataclass(frozen=True, kw_only=True)

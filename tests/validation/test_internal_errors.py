@@ -1,9 +1,11 @@
 """The standard errors of internal validation, by brute force with statsmodels."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from clinic import clinic, noise
+from scipy.special import expit
 
 import reportgen
 from reportgen.kernels.draws import Units
@@ -77,7 +79,7 @@ def test_a_slope_under_a_light_penalty_keeps_its_interval():
     [
         (DATA, {}, set()),
         (DATA[:30], {}, {"ici", "e50", "e90", "emax", "average_precision", "r2_nagelkerke"}),
-        (DATA, {"method": "tree"}, {"ici", "e50", "e90", "emax"}),
+        (DATA, {"method": "tree"}, {"ici", "e50", "e90", "emax", "ks"}),  # its KS is almost 0
     ],
 )
 def test_intervals_that_would_not_hold_their_level_are_withheld(data, settings, withheld):
@@ -85,3 +87,32 @@ def test_intervals_that_would_not_hold_their_level_are_withheld(data, settings, 
     marked = [row for row in rows if row.interval_withheld]
     assert {(row.sample, row.name) for row in marked} == {("cross_validation", name) for name in withheld}
     assert all(row.estimate is not None and (row.se, row.lower, row.upper) == (None, None, None) for row in marked)
+
+
+def test_a_corrected_c_of_almost_one_has_no_interval_rather_than_one_that_reaches_chance():
+    """The logit interval of this c, 0.9999 with an error of 0.0006, would run from 0.21 to 1."""
+    random = np.random.default_rng(177)
+    frame = pd.DataFrame(random.normal(size=(80, 3)), columns=["x1", "x2", "x3"])
+    frame["died"] = (random.random(80) < expit(80 * frame["x1"])).astype(int)
+    results = reportgen.fit(frame, "died ~ .", method="lasso", folds=0, split=0, jobs=1).results
+    assert results.measure("model", "apparent", "c").estimate == 1
+    for name in ("c", "gini", "average_precision"):
+        row = results.measure("model", "bootstrap", name)
+        assert 0.999 < row.estimate < 1
+        assert (row.lower, row.upper, row.interval_withheld) == (None, None, True)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_ks_of_a_useless_model_never_reaches_that_of_a_perfect_one(seed):
+    results = reportgen.fit(noise(400, 3, seed), "died ~ .", method="tree", bootstrap=0, split=0, jobs=1).results
+    row = results.measure("model", "cross_validation", "ks")
+    assert row.upper is None or row.upper < 0.7
+
+
+def test_a_single_discordant_pair_keeps_its_interval():
+    """DeLong's error is then as large beside 1 - c as it can be: √2 times."""
+    frame = pd.DataFrame({"died": [0] * 19 + [1, 0] + [1] * 19, "risk": np.linspace(0.05, 0.95, 40)})
+    rows = reportgen.score(frame, outcome="died", prediction="risk").results.measures
+    c = next(row for row in rows if row.name == "c")
+    assert (c.estimate, c.se) == pytest.approx((1 - 1 / 400, np.sqrt(2) / 400))
+    assert 0.95 < c.lower < c.estimate
