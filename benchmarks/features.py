@@ -119,12 +119,12 @@ def features():
     for rows in ROWS:
         _save_in_all_formats(varied(rows))
         Feature(settings={"compare": "tree", "bootstrap": 0}, output="out.pdf").through_api()  # loads the libraries
-        Feature().through_command()  # fills the disk's cache
         command = table[f"command, {rows:,} rows"] = {}
         api = table[f"API, {rows:,} rows"] = {}
         for name, feature in FEATURES.items():
-            command[name] = feature.through_command()
-            api[name] = feature.through_api()
+            runs = range(5 if feature == Feature() else 1)  # every cell is divided by the unit
+            command[name] = np.median([feature.through_command() for _ in runs])
+            api[name] = np.median([feature.through_api() for _ in runs])
         command["export"] = Feature(settings={"export": "package"}).through_command()
         api["export"] = Feature().through_api(export="package")
         command["verify of a pdf"] = process(*COMMAND, "verify", "out.pdf")[0]
