@@ -24,4 +24,5 @@ HORIZONS = 20
 BASELINES = 100  # the strata of one Cox model
 
 
+IMPUTING_LEVELS = 50  # a factor with more, or so many strata, does not help to impute other columns
 LARGEST_EXACT = 2**53  # of the whole numbers that a float holds; larger ones are read as text

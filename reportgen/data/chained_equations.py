@@ -11,11 +11,11 @@ from reportgen.data.sample import Sample
 from reportgen.kernels.arrays import Array
 from reportgen.kernels.chained import Chain, Donors, Subjects, Unknown
 from reportgen.kernels.draws import Purpose, Seed
+from reportgen.limits import IMPUTING_LEVELS
 
 ROUNDS = 10
 ROUNDS_IN_RESAMPLES = 5
 _ROUNDS_APART = 3  # from a set that has settled
-MOST_LEVELS = 50  # of a factor that only helps to impute others
 _FEWEST_REPEATS = 5  # subjects with two known values, from which a column is seen to have one value for each
 
 
@@ -36,7 +36,7 @@ class ChainedEquations:
         frame = sample.frame
         names = [name for name in dict.fromkeys([*helping, *imputed]) if name in frame]
         columns = [_Encoded.of(name, frame[name], name in factors) for name in names if frame[name].notna().any()]
-        columns = [each for each in columns if each.name in imputed or 0 < len(each.matrix) < MOST_LEVELS]
+        columns = [each for each in columns if each.name in imputed or 0 < len(each.matrix) < IMPUTING_LEVELS]
         outcome = _standardised(sample.response.as_predictors())
         blocks = [np.ones((1, len(frame))), outcome, *(each.matrix for each in columns)]
         ends = np.cumsum([len(each) for each in blocks]).tolist()
@@ -172,5 +172,5 @@ def _design_of_sampling(sample: Sample) -> Iterator[Array]:
     if (sampling := sample.sampling) is None:
         return
     yield _standardised(np.array([sampling.copies, np.log(sampling.copies)]))
-    if sampling.stratum_count <= MOST_LEVELS:
+    if sampling.stratum_count <= IMPUTING_LEVELS:
         yield _indicators(np.unique(sampling.strata, return_inverse=True)[1])

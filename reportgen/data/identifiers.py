@@ -78,7 +78,8 @@ def _check_printable(study: Study, sample: Sample, column: str, role: str) -> No
     if column not in study.data.as_is and (identifies or _holds_people(column, values, levels)):
         raise InputError(
             f"{start} and seems to identify people, whom it would print as {role}: leave it out, name it in "
-            f"{setting('id')} instead, or set {setting('as_is', [column])} if its values are groups that may be named."
+            f"{setting('id')} instead, or set {setting('as_is', [column])} if its values are groups that may be named. "
+            f"Matched sets and families are the units of {setting('sampling')}."
         )
 
 

@@ -6,6 +6,7 @@ import pytest
 from reference.designs import DESIGN, LATER_SURVEY, SURVEY
 from reference.studies import KINDS, RISKS, fit, score
 
+import reportgen
 from reportgen.report.building import build_document
 from reportgen.report.document import Figure, References, Table, texts
 
@@ -151,3 +152,33 @@ def test_a_manuscript_does_not_deny_the_weighting():
 def test_the_terminal_says_which_samples_are_weighted():
     assert "events; estimates are weighted" in repr(surveyed("binary"))
     assert "weighted" not in repr(score("binary"))
+
+
+@pytest.mark.parametrize(
+    ("design", "named"),
+    [
+        (DESIGN, ", the sampling weights and strata"),
+        ({"weights": "w"}, ", the sampling weights"),
+        ({"strata": "centre"}, ", the sampling strata"),
+        ({"units": "psu"}, ""),
+    ],
+)
+def test_the_imputation_is_said_to_use_only_what_the_design_has(design, named):
+    gappy = SURVEY.assign(age=SURVEY.age.where(SURVEY.index % 9 > 0))
+    text = said(fit("binary", "age + sex", data=gappy, sampling=design, missing="multiple", imputations=2))
+    assert f"included age and sex{named}, as well as the outcome" in text
+    assert "Coefficients, calibration and discrimination were tested by pooled" in text
+    assert ("weighted fit" in text or "fit is weighted" in text) == ("weights" in design)
+
+
+def test_an_imputed_score_is_not_said_to_have_its_calibration_tested():
+    gappy = SURVEY.assign(age=SURVEY.age.where(SURVEY.index % 9 > 0))
+    report = reportgen.score(gappy, outcome="disease", equation="age", scale="score", missing="multiple", imputations=2)
+    assert "Discrimination was tested by pooled Wald tests" in said(report)
+
+
+@pytest.mark.parametrize(("design", "has_units"), [({"units": "psu"}, True), ({"weights": "w"}, False)])
+def test_the_evidence_on_leakage_knows_of_sampling_units(design, has_units):
+    text = said(fit("binary", "age + sex", data=SURVEY, sampling=design, bootstrap=3, outline="manuscript"))
+    assert ("Each sampling unit stayed whole" in text) == has_units
+    assert ("No identifier was given" in text) != has_units

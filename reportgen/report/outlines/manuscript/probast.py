@@ -21,6 +21,7 @@ from reportgen.results.imputation import ImputationSummary
 from reportgen.results.judgements import Finding
 from reportgen.results.performance import Resampling
 from reportgen.results.samples import SampleSummary
+from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT, method_of
 
 
@@ -152,11 +153,19 @@ def _beyond_apparent(prose: Prose) -> Iterator[Text]:
         yield prose.say("probast.given_model")
 
 
+def _how_rows_were_drawn(results: Results) -> str:
+    data = results.study.data
+    if data.id:
+        return "probast.kept_together"
+    sampling = data.sampling_of(DEVELOPMENT)
+    return "probast.units_together" if sampling and sampling.units else "probast.no_identifier"
+
+
 def _leakage(prose: Prose) -> Iterator[Text]:
     results = prose.results
     model = results.models[0]
     if results.rows(Resampling, model=model.name):
-        yield prose.say("probast.kept_together" if results.study.data.id else "probast.no_identifier")
+        yield prose.say(_how_rows_were_drawn(results))
     if cut := cut_from_development(results):
         yield prose.say("probast.one_file", where=prose.where(cut))
     if shared := [each.text for each in results.rows(Finding, code="shared_rows")]:

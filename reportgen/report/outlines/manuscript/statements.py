@@ -56,7 +56,8 @@ _ADDITIONS = {
     "updated_performance",
     "limitations",
 }
-_AUTHOR_FIRST = ("study_design", "sample_size", "development", "limitations")
+_AUTHOR_FIRST = ("study_design", "sample_size", "limitations")
+_OF_MANY_TOPICS = ("analysis",)  # the author's sentences need not belong to the last of them
 _LONGEST_JOINED = 700  # characters, of a paragraph of both the author's sentences and drafted ones
 _ENTRIES = {entry.about: entry for entry in ENTRIES}
 
@@ -129,6 +130,7 @@ def with_statements(prose: Prose, part: str, *drafted: Iterable[Text]) -> tuple[
     drafts = paragraphs(*drafted)
     own = [Paragraph(sentences(group), by_author=True) for group in _statements_in(prose, part)]
     before, after = (own, drafts) if part in _AUTHOR_FIRST else (drafts, own)
-    if before and after and sum(len(unstyled(each.text)) for each in (before[-1], after[0])) <= _LONGEST_JOINED:
+    can_join = before and after and part not in _OF_MANY_TOPICS
+    if can_join and sum(len(unstyled(each.text)) for each in (before[-1], after[0])) <= _LONGEST_JOINED:
         before, after = [*before[:-1], paragraph(before[-1].text, after[0].text)], after[1:]
     return *before, *after, *gaps(prose, part)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from reportgen.limits import IMPUTING_LEVELS
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
+from reportgen.report.sections.methodology.score_methods import any_calibration
 from reportgen.results.imputation import ImputationSummary
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT, method_of
@@ -38,6 +40,7 @@ def _sets(prose: Prose, summaries: Sequence[ImputationSummary]) -> Text:
 
 def _equations(prose: Prose, summaries: Sequence[ImputationSummary]) -> Iterator[Text]:
     results = prose.results
+    designs = [design for each in summaries if (design := results.design(each.sample))]
 
     def nouns(columns: Sequence[str]) -> Text:
         return prose.words(map(prose.noun, dict.fromkeys(columns)), _MOST_COLUMNS)
@@ -52,7 +55,8 @@ def _equations(prose: Prose, summaries: Sequence[ImputationSummary]) -> Iterator
     yield prose.say(
         "imputation.methods.informing",
         columns=nouns([name for each in summaries for name in each.informing]),
-        is_sampled=any(results.design(each.sample) for each in summaries),
+        has_weights=any(not each.has_equal_weights for each in designs),
+        has_strata=any(1 < each.strata <= IMPUTING_LEVELS for each in designs),
         has_competing=bool(results.outcome.competing),
     )
     if _has_derived_terms(results):
@@ -81,7 +85,7 @@ def _pooling(prose: Prose) -> Iterator[Text]:
         yield prose.say("imputation.methods.penalty")
     has_coefficients = any(not model.tuned for model in pooled)
     yield prose.say("imputation.methods.rubin", has_coefficients=has_coefficients)
-    yield prose.say("imputation.methods.tests", has_coefficients=has_coefficients)
+    yield prose.say("imputation.methods.tests", has_coefficients=has_coefficients, calibrates=any_calibration(results))
     imputed = {name for each in results.imputations for name in each.columns}
     if grouping := [name for name in results.study.data.subgroups if name in imputed]:
         yield prose.say("imputation.methods.subgroups", columns=prose.words(map(prose.noun, grouping), last="or"))
