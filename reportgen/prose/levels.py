@@ -11,9 +11,10 @@ from reportgen.prose.text import unstyled
 if TYPE_CHECKING:
     from reportgen.prose.speaker import Prose
 
-KindOfGroup = Literal["sex", "people", "age", "condition", "answer", "place", "other"]
+KindOfGroup = Literal["sex", "people", "age", "described", "condition", "answer", "coded", "place", "other"]
 
 _MARK = re.compile(r"[A-Z]{1,3}\d{0,2}[+-]?|[IVX]+[a-c]?|\d+[A-Za-z]?")  # as in stage IIb, grade BB+ or site 3
+_COMPARISON = re.compile(r"[<>=≤≥≠]|%in%|is\.na")
 # As in "under 55", "40-49", "65+" or "75 or over". A bare number may be the code of a band.
 _AGES = re.compile(
     r"(?i)(?![\d.]+$)(?:(?:under|over|[<>≤≥]=?) ?)?\d[\d.]*(?: ?(?:[-–]|to) ?\d[\d.]*|\+| (?:or|and) \w+)?"
@@ -64,6 +65,12 @@ def _kind(prose: Prose, levels: Sequence[str], column: str) -> KindOfGroup:
     is_in_years = prose.unit(column) in ("", "years")
     if noun in prose.plain("names.members.of_age").split(", ") and is_in_years and all(map(_AGES.fullmatch, levels)):
         return "age"
+    is_coded = all_among("codes")
+    opens_as_description = noun.partition(" ")[0] in _words(prose, "descriptions")
+    if opens_as_description and len(levels) == 1 and (is_coded or all_among("answers")):
+        return "described"
+    if is_coded and _COMPARISON.search(prose.results.study.data.derive.get(column, "")):
+        return "condition" if prose.names_condition(column) and len(levels) == 1 else "coded"
     if all_among("answers"):
         return "condition" if prose.names_condition(column) and len(levels) == 1 else "answer"
     return "place" if names_places(prose, column) else "other"

@@ -93,7 +93,9 @@ def test_every_table_and_figure_of_the_reports_sections_is_kept():
 
 def test_the_table_of_performance_holds_the_stored_numbers():
     results = study_report("manuscript", "survival").results
-    *_, (name, size, events, c, *_) = rows_of(manuscript("survival"), "main-performance")
+    [table] = [each for each in manuscript("survival").tables if each.key == "main-performance"]
+    name = table.columns[-1].heading
+    size, events, c, *_ = (row[-1] for row in table.rows)
     sample = results.sample("Basel")
     assert (name, size.value, events.value) == ("Basel", str(sample.used), str(sample.events_by_horizon))
     assert c.value == f"{results.measure('model', 'Basel', 'c').estimate:.3f}"

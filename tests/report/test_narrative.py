@@ -166,7 +166,7 @@ def test_bands_give_the_observed_and_predicted_risk_at_each_end():
     ],
 )
 def test_net_benefit_is_given_over_its_widest_range(ranges, stated):
-    values = {"ranges": [{"lower": lower, "upper": upper} for lower, upper in ranges]}
+    values = {"ranges": [{"lower": lower, "upper": upper} for lower, upper in ranges], "highest": 0.99}
     gain = Finding(code="net_benefit", severity="note", model="model", sample="Hungary", values=values)
     results = replace(judged(), findings=(gain,))
     assert said(benefit_results, results) == f"Net benefit exceeded both default strategies {stated}."

@@ -91,7 +91,7 @@ def test_the_estimator_that_ran_is_stated():
 
 
 def test_gaps_that_an_estimator_deals_with_are_not_called_imputed():
-    assert "40 subjects with a missing predictor were kept in the analysis" in prose("estimator", "data")
+    assert "(40 subjects, kept in the analysis" in prose("estimator", "data")
     methods = prose("estimator", "methods")
     assert "Missing values of marker were passed as they were to the model" in methods
     assert "impute" not in methods + prose("estimator", "data")

@@ -4,12 +4,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import StepPatch
+from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from reportgen.prose.formatting import number
 from reportgen.report.figures import panels, style
 from reportgen.report.figures.view import View, coordinates
 
 _FEW_ROWS = 2000  # below which neighbouring bins are joined
+_MOST_STEPS = 6
+_HEADROOM = 1.05
+
+
+def marked_cutoffs(view: View) -> list[float]:
+    return [each for each in view.results.model(view.model).chosen_cutoffs if each is not None]
 
 
 @style.styled
@@ -44,6 +51,19 @@ def _draw_sample(axes: Axes, view: View, sample: str) -> list[StepPatch]:
     model = view.results.model(view.model)
     x_label = view.text("figures.predicted" if model.has_calibration else f"figures.given.{model.gives}")
     axes.set(xlabel=x_label, ylabel=view.text("figures.distribution.y"))
-    axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):g}")
+    _scale_both_sides(axes, heights.min(), heights.max())
+    for cutoff in marked_cutoffs(view):
+        axes.axvline(cutoff, color=style.INK, linewidth=0.7, linestyle="--", zorder=3)
     axes.margins(x=0)
     return handles
+
+
+def _scale_both_sides(axes: Axes, lowest: float, highest: float) -> None:
+    """A side with bars reaches at least its first tick, however flat it is beside the other."""
+    first, second, *_ = MaxNLocator(_MOST_STEPS, steps=[1, 2, 5, 10]).tick_values(min(lowest, 0), highest)
+    step = second - first
+    bottom = min(lowest, -step) if lowest < 0 else 0
+    top = max(highest, step) if highest > 0 else 0
+    axes.set_ylim(_HEADROOM * bottom, _HEADROOM * top)
+    axes.yaxis.set_major_locator(MultipleLocator(step))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):g}")

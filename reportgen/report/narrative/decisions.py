@@ -54,9 +54,7 @@ def gains(prose: Prose, model: ModelSummary) -> Iterator[Text]:
     """The ranges that the findings stand by: noise lifts any curve above the defaults here and there."""
     results = prose.results
     samples = model.evidence
-    ranges = {
-        each: gain.values["ranges"] for each in samples if (gain := found(results, model.name, each, "net_benefit"))
-    }
+    ranges = {each: gain.values for each in samples if (gain := found(results, model.name, each, "net_benefit"))}
     without = [each for each in samples if found(results, model.name, each, "no_net_benefit")]
     if len(ranges) > MOST_IN_TURN:
         yield prose.say("narrative.decisions.gain_in_many", where=some_of(prose, list(ranges), samples))
@@ -64,15 +62,16 @@ def gains(prose: Prose, model: ModelSummary) -> Iterator[Text]:
         stated: list[Text] = []
         for sample, own in ranges.items():
             where = prose.place(sample) if len(samples) > 1 else ""
-            stated.append(prose.say("narrative.decisions.thresholds", **_widest(own), where=where, is_first=not stated))
+            ends = _widest(own["ranges"], own["highest"])
+            stated.append(prose.say("narrative.decisions.thresholds", **ends, where=where, is_first=not stated))
         yield prose.say("narrative.decisions.gain", ranges=stated)
     if without:
         where = some_of(prose, without, samples) if len(samples) > 1 else ""
         yield prose.say("narrative.decisions.no_gain", where=where, model=model.name)
 
 
-def _widest(ranges: Sequence[Mapping[str, float]]) -> dict[str, str]:
-    """Its ends, no finer than a noisy curve can place them."""
+def _widest(ranges: Sequence[Mapping[str, float]], highest: float) -> dict[str, str | bool]:
+    """Its ends, no finer than a noisy curve can place them. The `highest` threshold examined is no end of the gain."""
     widest = max(ranges, key=lambda each: each["upper"] - each["lower"])
     is_wide = widest["upper"] - widest["lower"] >= _WIDE
 
@@ -81,7 +80,10 @@ def _widest(ranges: Sequence[Mapping[str, float]]) -> dict[str, str]:
             return float(f"{end:.2g}")
         return min(round(end / _STEP) * _STEP, 1 - _STEP) if is_wide and end >= 2 * _STEP else round(end, 2)
 
-    return {name: threshold(rounded(end)) for name, end in widest.items()}
+    is_open = widest["upper"] == highest
+    lower = min(rounded(widest["lower"]), highest)
+    upper = highest if is_open else rounded(widest["upper"])
+    return {"lower": threshold(lower), "upper": threshold(upper), "is_open": is_open}
 
 
 def harm(prose: Prose, model: ModelSummary) -> Text:

@@ -73,7 +73,8 @@ def _main_effects(passage: Passage, model: ModelSummary) -> Text:
     else:
         rows = sorted((max(each, key=_clarity) for each in by_column.values()), key=_clarity, reverse=True)
     joint = {each.column: each for each in tests if (each.df or 0) > 1}
-    rows = rows[:_MOST_EFFECTS]
+    if len(rows) > _MOST_EFFECTS + 1:  # to leave out only one would seem to deny its effect
+        rows = rows[:_MOST_EFFECTS]
     unclear = [row for row in rows if row.column in joint and _includes_no_effect(row)]
     first = next((row for row in rows if row not in unclear), None)
     stated = [
@@ -96,9 +97,12 @@ def _includes_no_effect(row: Effect) -> bool:
 
 
 def _joint(prose: Prose, test: TermTest) -> Text:
-    curves = prose.results.rows(TermTest, model=test.model, column=test.column, part="nonlinear")
-    is_curved = any(each.p_value is not None and each.p_value < SIGNIFICANCE for each in curves)
-    return prose.say("narrative.model.joint", test=test, is_curved=is_curved)
+    return prose.say("narrative.model.joint", test=test, is_curved=_is_curved(prose, test.model, test.column))
+
+
+def _is_curved(prose: Prose, model: str, column: str) -> bool:
+    tests = prose.results.rows(TermTest, model=model, column=column, part="nonlinear")
+    return any(each.p_value is not None and each.p_value < SIGNIFICANCE for each in tests)
 
 
 def _clarity(row: Effect) -> float:
@@ -120,6 +124,7 @@ def _effect(passage: Passage, row: Effect, is_first: bool) -> Text:
         low=effects.value_text(row.low, own, step),
         unit=prose.unit(row.column),
         held={column: effects.value_text(value, known[column]) for column, value in row.held.items()},
+        is_curved=_is_curved(prose, row.model, row.column),
         is_first=is_first,
     )
 

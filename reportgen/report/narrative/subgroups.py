@@ -7,15 +7,17 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.groups import group_estimates, subgroup_levels, subgroup_rows
 from reportgen.report.narrative.differences import gap_parts, measure_name, ranges, side_by_side, values
-from reportgen.report.narrative.passage import Passage
+from reportgen.report.narrative.passage import Passage, beside
 from reportgen.results.chosen import OF_ONE_CLASS, MeasureKey, group_measures, leading_keys
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Group, SubgroupDifference
+from reportgen.results.tables import Results
 
 _MOST_IN_TURN = 2  # columns, counted in each sample, that get a sentence of their own
 _MOST_WORSE = 3  # subgroups that do worse and get a sentence
 _MOST_NAMED = 3
+_CLARITY_DIGITS = 6
 
 
 def subgroup_results(prose: Prose, shown: Collection[str] = ()) -> list[Text]:
@@ -171,6 +173,7 @@ def _other_differences(
         yield prose.say("narrative.subgroups.case_mix")
     if apart:
         yield _nominal(prose, model, apart, follows_findings=bool(worse))
+        yield from _unstated_values(passage, model, apart)
     elif alike := [(column, row) for column, row in gaps if column not in stated]:
         yield _no_difference(passage, _distinct(column for column, _ in alike), [row for _, row in alike], keys)
 
@@ -201,6 +204,36 @@ def _nominal(
         also=follows_findings,
         where=prose.where(_distinct(row.sample for _, row in apart)) if len(model.evidence) > 1 else "",
     )
+
+
+def _unstated_values(
+    passage: Passage, model: ModelSummary, apart: Sequence[tuple[str, SubgroupDifference]]
+) -> Iterator[Text]:
+    """For each column, both sides of the clearest difference in a measure that the text has given no values of."""
+    prose = passage.prose
+    results = prose.results
+    described = leading_keys(group_measures(results, model))
+    unstated = [(column, row) for column, row in apart if (row.name, row.at) not in described]
+    for column in _distinct(column for column, _ in unstated)[:_MOST_IN_TURN]:
+        gap = max((row for each, row in unstated if each == column), key=lambda row: _prominence(results, row))
+        [group] = results.rows(Group, sample=gap.sample, group=gap.group)
+        own, others = subgroup_rows(results, gap)
+        yield prose.say(
+            "narrative.subgroups.sides",
+            group=group,
+            names_place=len(model.evidence) > 1,
+            measure=measure_name(prose, own),
+            own=passage.value(own),
+            others=passage.with_unit(others, beside(prose, others, own)),
+        )
+
+
+def _prominence(results: Results, gap: SubgroupDifference) -> tuple[float, float]:
+    """Two levels have one difference, so then the level that is further from the ideal leads, or else the lower."""
+    clarity = abs(gap.estimate or 0) / ((gap.upper or 0) - (gap.lower or 0) or 1)
+    own = subgroup_rows(results, gap)[0].estimate or 0
+    ideal = results.definition(gap.name).ideal
+    return round(clarity, _CLARITY_DIGITS), -own if ideal is None else abs(own - ideal)
 
 
 def _no_difference(

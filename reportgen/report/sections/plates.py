@@ -156,7 +156,9 @@ def residual_plate(view: View) -> Figure:
 
 def distribution_plate(view: View, key: str) -> Figure:
     title = view.prose.say("captions.distribution.title", where=_origin(view))
-    return plate(key, distribution.distribution, view, title, view.prose.say("captions.distribution.detail"))
+    cutoffs = distribution.marked_cutoffs(view)
+    marks = view.prose.say("captions.distribution.cutoffs", number=len(cutoffs)) if cutoffs else ""
+    return plate(key, distribution.distribution, view, title, view.prose.say("captions.distribution.detail"), marks)
 
 
 def decision_plate(view: View) -> Figure:
@@ -180,7 +182,10 @@ def instability_plate(view: View) -> Figure:
 
 def risk_groups_plate(view: View) -> Figure:
     title = view.prose.say("captions.risk_groups.title", samples=view.samples)
-    detail = view.prose.say("captions.risk_groups.detail", points=view.prose.say("captions.calibration.points"))
+    points = view.prose.say("captions.calibration.points")
+    has_gaps = any(view.results.sample(each).incomplete for each in view.samples)
+    is_averaged = has_gaps and view.results.study.data.missing == "multiple"
+    detail = view.prose.say("captions.risk_groups.detail", points=points, is_averaged=is_averaged)
     return plate(key_for("risk-groups", view), risk_groups.risk_groups, view, title, detail, _weighting(view))
 
 

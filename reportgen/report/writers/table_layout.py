@@ -25,6 +25,7 @@ _MOST_KEPT_TOGETHER = 3  # columns under one spanner
 # Rows, with a caption and notes. A longer table may run over a page break.
 _HALF_PAGE = 22
 _THIRD_OF_PAGE = 17  # for a table in groups, which reads well in pieces
+_SHORT_GROUP = 8  # rows under one subheading, which no page break parts from it
 _WIDTHS = {" ": 0.4, ".,:;ijlI'": 0.5, "()[]-/tfr": 0.65, "%mwMW": 1.66, "0123456789−+<>–aceksvxyz": 1.0}
 _WHOLE_PART = re.compile(r"[^\d]*[\d,]*")
 
@@ -80,6 +81,20 @@ class SetPart:
         text_wraps = sum(each.most for each in self.columns) > 1.3 * LINE
         lines_to_a_row = 2 if self.stacked or text_wraps else 1
         return len(self.rows) * lines_to_a_row <= self.most_unbroken
+
+    @property
+    def tied_rows(self) -> set[int]:
+        """The places of the rows that stay on the page of the row above: those of a short group."""
+        tied: set[int] = set()
+        for is_member, run in groupby(enumerate(self.rows), lambda each: _is_in_group(each[1])):
+            places = [place for place, _ in run]
+            if is_member and len(places) <= _SHORT_GROUP:
+                tied.update(places)
+        return tied
+
+
+def _is_in_group(row: SetRow | RowGroup) -> bool:
+    return isinstance(row, SetRow) and row.indented
 
 
 def set_table(table: Table, plain: Callable[[Text], str], line: float = LINE) -> list[SetPart]:

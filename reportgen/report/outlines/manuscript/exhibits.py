@@ -1,9 +1,10 @@
 """The table and the figures of performance that a manuscript has in place of a report's page one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reportgen.prose.speaker import Prose
-from reportgen.prose.text import Text
+from reportgen.prose.text import Text, unstyled
 from reportgen.report.document import Cell, Column, Figure, RowGroup, Section, Table
 from reportgen.report.narrative.internal import method_phrase
 from reportgen.report.narrative.performance import calibration_measures, leading_measures, pooled_estimate
@@ -19,6 +20,7 @@ from reportgen.report.sections.cells import (
 )
 from reportgen.report.sections.closing import appendices
 from reportgen.report.sentences import table_notes
+from reportgen.report.writers.table_layout import set_table
 from reportgen.results.chosen import OF_ONE_CLASS, MeasureKey, chosen_measures, in_evidence
 from reportgen.results.models import ModelSummary
 from reportgen.results.performance import Resampling
@@ -31,7 +33,7 @@ _MOST_MODELS = 3
 
 
 def performance_table(prose: Prose) -> Iterator[Table]:
-    """A row for each sample, so that any number of them fit."""
+    """A row for each sample, so that any number of them fit; or a column, if only that keeps the table whole."""
     results = prose.results
     measures = _measures(results)
     is_compared = prose.shows("comparison") and len(results.own_models) <= _MOST_MODELS
@@ -52,7 +54,23 @@ def performance_table(prose: Prose) -> Iterator[Table]:
     )
     caption = prose.say("manuscript.performance.caption", models=prose.subjects([model.name for model in models]))
     notes = table_notes(*measure_notes(prose, rows, measures), *_notes(prose, models))
-    yield Table(PERFORMANCE, caption, columns, tuple(rows), notes)
+    table = Table(PERFORMANCE, caption, columns, tuple(rows), notes)
+    yield next((each for each in (table, _turned(prose, table)) if len(set_table(each, unstyled)) == 1), table)
+
+
+def _turned(prose: Prose, table: Table) -> Table:
+    """Its rows as columns, with the heading of each group above its own."""
+    rows = []
+    columns = [text_column(prose, "tables.column.measure")]
+    spanner = ""
+    for row in table.rows:
+        if isinstance(row, RowGroup):
+            spanner = row.heading
+        else:
+            rows.append(row[1:])
+            columns.append(Column(str(row[0]), spanner=spanner))
+    headings = [column.heading for column in table.columns[1:]]
+    return replace(table, columns=tuple(columns), rows=tuple(zip(headings, *rows, strict=True)))
 
 
 def _measures(results: Results) -> list[MeasureKey]:

@@ -1,5 +1,6 @@
 """A regression's coefficients, as they stand in its equation."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -69,8 +70,27 @@ def _derived_columns(prose: Prose, model: ModelSummary, alone: Collection[str]) 
     heading = prose.plain("coefficients.ratio" if has_ratios else "coefficients.coefficient")
     cell = partial(_effect_cell, prose, alone) if has_ratios else partial(_interval_cell, prose)
     for spanner, name in names.items():
-        if by_term := {row.term: row for row in results.rows(Coefficient, model=name)}:
-            yield _CoefficientColumn(Column(heading, spanner=spanner), by_term, cell)
+        unlike = [] if name in competing.values() else _recoded(model, results.model(name))
+        rows = [row for row in results.rows(Coefficient, model=name) if not _holds_any(row.term, unlike)]
+        if rows:
+            yield _CoefficientColumn(Column(heading, spanner=spanner), {row.term: row for row in rows}, cell)
+
+
+def _recoded(model: ModelSummary, twin: ModelSummary) -> list[str]:
+    """The variables to which the complete rows gave other knots, another scale or another reference level."""
+    own, other = _codings(model), _codings(twin)
+    return [name for name in own if name in other and own[name] != other[name]]
+
+
+def _codings(model: ModelSummary) -> dict[str, dict[str, object]]:
+    """By variable, what the meaning of its coefficients rests on."""
+    variables = (model.predictor or {}).get("design", {}).get("variables", {})
+    return {name: learnt | {"levels": learnt.get("levels", [])[:1]} for name, learnt in variables.items()}
+
+
+def _holds_any(term: str, variables: Collection[str]) -> bool:
+    """In a term, a variable's name either ends in a bracket or is followed by a level."""
+    return any(re.search(rf"(?:^|:){re.escape(name)}(?:\[|(?<=\)))", term) for name in variables)
 
 
 def _estimate_cell(row: Coefficient) -> Cell:
@@ -101,6 +121,11 @@ def _notes(prose: Prose, model: ModelSummary, rows: Sequence[Coefficient]) -> It
         yield prose.say("coefficients.per_unit")
     if not all(each.stands_alone for each in columns):
         yield prose.say("coefficients.pieces")
+    for twin in complete_case_twins(prose.results, model):
+        if recoded := _recoded(model, twin):
+            variables = prose.words(map(prose.term_noun, recoded))
+            are_splines = all("knots" in _codings(model)[name] for name in recoded)
+            yield prose.say("coefficients.recoded", variables=variables, are_splines=are_splines)
     if _has_errors(rows) and model.imputations:
         yield prose.say("imputation.intervals")
     elif _has_errors(rows) and prose.has(key := f"coefficients.method.{model.method}"):

@@ -94,7 +94,8 @@ def _sum(results: Results, name: str, figures: int) -> str:
     terms: list[str] = []
     for row in results.rows(Coefficient, model=name):
         size = signed(row.estimate, figures) if terms else significant(row.estimate, figures)
-        terms.append(size if row.term == effects.INTERCEPT else f"{size}\xa0×\xa0{row.term}")
+        unbroken = row.term.replace(", ", ",\xa0")
+        terms.append(size if row.term == effects.INTERCEPT else f"{size}\xa0×\xa0{unbroken}")
     return " ".join(terms) or "0"
 
 
@@ -133,23 +134,22 @@ def _reading(prose: Prose, model: ModelSummary) -> Iterator[Text]:
 def worked_example(prose: Prose, model: ModelSummary) -> Iterator[Text]:
     if not model.example or model.example_prediction is None:
         return
-    values = "; ".join(
-        f"{_named(prose, model, name)}\xa0=\xa0{_as_typed(value)}" for name, value in model.example.items()
-    )
+    values = "; ".join(f"{prose.column(name)}\xa0=\xa0{_as_typed(value)}" for name, value in model.example.items())
     yield prose.say(
         "equation.example",
         prediction=model.example_prediction,
         linear_predictor=model.example_linear_predictor,
         values=values,
     )
+    obscure = [name for name in model.example if model.has_equation and not _is_shown_by_label(prose, name)]
+    if obscure:
+        names = [prose.say("equation.name", column=name, is_first=name == obscure[0]) for name in obscure]
+        yield prose.say("equation.names", names=names)
 
 
-def _named(prose: Prose, model: ModelSummary, column: str) -> str:
-    """Its label, and its name in the equation where the label does not show it."""
+def _is_shown_by_label(prose: Prose, column: str) -> bool:
     label = prose.column(column)
-    if not model.has_equation or label.casefold().startswith(column.replace("_", " ").casefold()) or label == column:
-        return label
-    return prose.plain("equation.labelled", label=label, column=column)
+    return label == column or label.casefold().startswith(column.replace("_", " ").casefold())
 
 
 def _as_typed(value: str | float) -> str:

@@ -42,7 +42,7 @@ def site_table(prose: Prose, point: ModelAtCutoff) -> Iterator[Table]:
         return
     columns = (
         Column(prose.column(sites[0].column), "left"),
-        *number_columns(prose, "groups.size.rows", "groups.size.events"),
+        *number_columns(prose, "groups.size.rows", "data.count.events"),
         *(Column(prose.label(name)) for name in OF_ONE_CLASS),
     )
     rows = tuple(

@@ -68,7 +68,9 @@ class _Sheet:
     def table(self, key: str, first: str, caption: Text, rows: Sequence[TableRow], notes: Iterable[Text]) -> Table:
         headings = [*self._size_headings, *(self.prose.label(*each) for each in self.keys)]
         columns = (Column(first, "left"), *map(Column, headings))
-        shared = measure_notes(self.prose, rows, self.keys, of_groups=True)
+        shared = list(measure_notes(self.prose, rows, self.keys, of_groups=True))
+        if self.prose.results.outcome.traits.is_timed:
+            shared.append(self.prose.say("groups.all_follow_up"))
         return Table(key, caption, columns, tuple(rows), table_notes(*shared, *notes))
 
     def estimates(self, sample: str, group: str) -> list[Estimate | None]:

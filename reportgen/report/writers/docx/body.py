@@ -22,6 +22,8 @@ from reportgen.report.writers.house import Logo
 from reportgen.report.writers.table_layout import set_table
 
 _PICTURE_DPI = 300
+_LONG_FACT = 600  # characters. Where a short row may split too, LibreOffice can leave it alone on a page.
+_FACT_GAP = 2.0  # millimetres between a name and its value
 
 
 @dataclass(frozen=True)
@@ -130,8 +132,10 @@ class Body:
     def _facts(self, block: model.Facts) -> None:
         table = tables.new_table(self.word, (0.25, 0.75) if block.small else (0.2, 0.8), "Layout Table")
         for name, value in block.pairs:
-            for cell, text in zip(tables.add_row(table, splits=True), (Strong(name), value), strict=True):
+            cells = tables.add_row(table, splits=len(self.document.plain(value)) > _LONG_FACT)
+            for cell, text in zip(cells, (Strong(name), value), strict=True):
                 add_text(tables.first_line(cell, "Table Text" if block.small else "Fact"), self.document, text)
+            cells[0].paragraphs[0].paragraph_format.right_indent = Mm(_FACT_GAP)
         self._line("Table End")
 
     def _table(self, block: model.Table) -> None:

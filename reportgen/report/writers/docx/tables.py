@@ -58,11 +58,12 @@ def underline(cell: WordCell) -> None:
 def add_part(word: WordFile, document: Document, part: SetPart, has_notes: bool) -> None:
     table = new_table(word, [each.share for each in part.columns], "Report Table")
     _add_headings(table, part)
+    tied = part.tied_rows
     for place, row in enumerate(part.rows, 1):
         if isinstance(row, RowGroup):
             add_run(first_line(add_row(table, [len(part.columns)])[0], "Table Heading"), row.heading)
         else:
-            keep = has_notes if place == len(part.rows) else part.is_short
+            keep = has_notes if place == len(part.rows) else part.is_short or place in tied
             _add_cells(add_row(table), document, part, row, keep)
 
 
