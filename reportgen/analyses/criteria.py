@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.analyses.monitoring.changes import Comparing
 from reportgen.analyses.monitoring.previous import Previous
-from reportgen.results.judgements import Ruling, Verdict
+from reportgen.results.judgements import Verdict
 from reportgen.results.monitoring import Period
 from reportgen.results.performance import Band, Difference, Estimate, Group
+from reportgen.results.rulings import ruling_on
 from reportgen.results.samples import Shift
 from reportgen.results.tables import Results
 from reportgen.results.values import ValuePlace
@@ -23,7 +24,7 @@ def verdicts(results: Results, previous: Previous | None) -> Iterator[Verdict]:
         amber = criterion.amber
         for place in _places(comparing.results, criterion):
             found = _judged_row(comparing, place, criterion)
-            verdict = _verdict(criterion, found, on)
+            verdict = ruling_on(criterion, found, on)
             yield Verdict(
                 criterion=number,
                 name=criterion.name,
@@ -95,16 +96,3 @@ def _judged_row(comparing: Comparing, place: ValuePlace, criterion: Criterion) -
     else:
         found = comparing.values.get(place)
     return found or Estimate(model=place.model or "", sample=place.sample, name=place.name, estimate=None)
-
-
-def _verdict(criterion: Criterion, found: Estimate, on: str) -> Ruling:
-    lower, upper = (found.estimate, found.estimate) if on == "estimate" else (found.lower, found.upper)
-    if found.estimate is None or lower is None or upper is None:
-        return "inconclusive"
-    limits = criterion.limits
-    if limits.admits(lower) and limits.admits(upper):
-        return "met"
-    if upper >= limits.least and lower <= limits.most:
-        return "inconclusive"
-    amber = criterion.amber_limits
-    return "amber" if amber and amber.admits(found.estimate) else "not_met"

@@ -2,12 +2,14 @@
 
 import math
 
-from reportgen.results.performance import Estimate
+from reportgen.results.performance import Difference, Estimate
 
 ABSENT = "–"
 EQUATION_FIGURES = 5
 _TYPED_FIGURES = 6
 _EXACT_DIGITS = 16  # of a float
+_RATIOS = ("lr_positive", "lr_negative", "oe_ratio")
+_MOST_RATIO_DIGITS = 9
 
 
 def number(value: float | None, digits: int | None = None) -> str:
@@ -27,8 +29,22 @@ def decimals(value: float, figures: int = 3) -> int:
 def digits_for(row: Estimate, digits: int | None) -> int:
     """A measure's own decimals; in the outcome's units, three figures of its largest limit."""
     if digits is not None:
-        return digits
+        return max(digits, ratio_digits(row))
     return decimals(max(abs(each or 0) for each in (row.estimate, row.lower, row.upper)))
+
+
+def ratio_digits(row: Estimate) -> int:
+    """The decimals that show two figures of a ratio and one of its lower limit; 0 for anything else."""
+    if isinstance(row, Difference) or (row.lower or 0) < 0:
+        return 0
+    return max(figures_of_ratio(row.name, row.estimate), figures_of_ratio(row.name, row.lower, 1))
+
+
+def figures_of_ratio(measure: str, value: float | None, figures: int = 2) -> int:
+    """The decimals that show this many figures, if the value is a ratio above 0; else 0."""
+    if measure not in _RATIOS or value is None or value <= 0:
+        return 0
+    return min(decimals(value, figures), _MOST_RATIO_DIGITS)
 
 
 def significant(value: float, figures: int = EQUATION_FIGURES) -> str:

@@ -1,6 +1,6 @@
 """Measures that are shares of subjects: in per cent, and their differences in percentage points."""
 
-from reportgen.prose.formatting import number, percent, significant
+from reportgen.prose.formatting import figures_of_ratio, number, percent, significant
 
 PERCENTAGES = ("sensitivity", "specificity", "ppv", "npv", "classification_error")
 _MOST_DIGITS = 4
@@ -24,4 +24,6 @@ def in_points(difference: float | None, digits: int = 1) -> str:
 
 def briefly(value: float | None, measure: str) -> str:
     """As a finding states it: '54%' or '0.74'."""
-    return share_percent(value, 0) if measure in PERCENTAGES else number(value, 2)
+    if measure in PERCENTAGES:
+        return share_percent(value, 0)
+    return number(value, max(2, figures_of_ratio(measure, value)))

@@ -1,5 +1,6 @@
 """The author's own paragraphs. Markdown's emphasis and lists are read; all else stays as it was typed."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -28,6 +29,11 @@ def authors_blocks(prose: Prose, key: str) -> tuple[Paragraph | Items, ...]:
         return ()
     first, *others = markdown_blocks(source)
     return replace(first, written_for=key), *others
+
+
+def typed_paragraphs(statement: str) -> list[str]:
+    """Of a statement in `[about]`, without the line breaks of the study file."""
+    return [" ".join(each.split()) for each in re.split(r"\n\s*\n", statement) if each.strip()]
 
 
 @cache

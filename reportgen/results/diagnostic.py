@@ -5,8 +5,10 @@ from typing import Literal
 
 from reportgen.results.performance import Estimate
 from reportgen.results.row import AtHorizon, Row
+from reportgen.study.validation_methods import method_of
 
 Call = Literal["positive", "negative"]
+RATIO_BEHIND = {"ppv": "lr_positive", "npv": "lr_negative"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +16,14 @@ class PredictiveValue(Estimate):
     """The `ppv` or `npv` that the sample's sensitivity and specificity give at a stated prevalence."""
 
     prevalence: float
+
+
+def gives_predictive_values(ratio: Estimate | None) -> bool:
+    """Whether they rest on this likelihood ratio, and not on the sensitivity and specificity.
+
+    It has no interval where a cell is empty, and its correction for optimism is far less stable than theirs.
+    """
+    return ratio is not None and ratio.upper is not None and not method_of(ratio.sample).corrected
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,13 +1,12 @@
 """Predictive values at the prevalences that the author states, by Bayes' rule."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.analyses.analysis import Analysis
-from reportgen.results.diagnostic import PredictiveValue
+from reportgen.results.diagnostic import PredictiveValue, gives_predictive_values
 from reportgen.results.performance import Estimate
 from reportgen.results.tables import Results
 
@@ -42,15 +41,11 @@ def predictive_values(analysis: Analysis, results: Results) -> Iterator[Predicti
 
 def at_prevalences(measures: Mapping[str, Estimate], prevalences: Sequence[float]) -> Iterator[PredictiveValue]:
     """`measures` are those of one model at one cut-off, by name."""
-
-    def beside(name: str) -> _Bounded:
-        return _Bounded.of(measures.get(name))
-
     row = measures["sensitivity"]
     sensitivity = _Bounded.of(row)
-    specificity = beside("specificity")
-    positive = _likelihood_ratio(sensitivity, specificity.complement(), beside("lr_positive"))
-    negative = _likelihood_ratio(sensitivity.complement(), specificity, beside("lr_negative"))
+    specificity = _Bounded.of(measures.get("specificity"))
+    positive = _likelihood_ratio(sensitivity, specificity.complement(), measures.get("lr_positive"))
+    negative = _likelihood_ratio(sensitivity.complement(), specificity, measures.get("lr_negative"))
     for prevalence in prevalences:
         values = {"ppv": _risk_after(positive, prevalence), "npv": _risk_after(negative, prevalence).complement()}
         for name, value in values.items():
@@ -67,11 +62,10 @@ def at_prevalences(measures: Mapping[str, Estimate], prevalences: Sequence[float
             )
 
 
-def _likelihood_ratio(with_event: _Bounded, without: _Bounded, stated: _Bounded) -> _Bounded:
-    """The `stated` ratio has no interval where a cell is empty, and is another number after correction for optimism."""
+def _likelihood_ratio(with_event: _Bounded, without: _Bounded, stated: Estimate | None) -> _Bounded:
+    if gives_predictive_values(stated):
+        return _Bounded.of(stated)
     ratio = np.divide(with_event.estimate, without.estimate)
-    if math.isclose(ratio, stated.estimate) and np.isfinite(stated.upper):
-        return stated
     if np.isnan(ratio):
         return _Bounded(ratio, ratio, ratio)
     return _Bounded(ratio, _lowest_ratio(with_event, without), np.divide(1, _lowest_ratio(without, with_event)))

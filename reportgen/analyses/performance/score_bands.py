@@ -10,6 +10,7 @@ from reportgen.analyses.analysis import Analysis, Applied
 from reportgen.kernels.arrays import Array
 from reportgen.measures.evaluation import Evaluation
 from reportgen.results.diagnostic import ScoreBand
+from reportgen.results.models import ModelSummary
 from reportgen.results.performance import FEWEST_SUBJECTS
 from reportgen.results.tables import Results
 from reportgen.validation.over_sets import pooled_limits
@@ -27,21 +28,42 @@ def score_bands(analysis: Analysis, results: Results) -> Iterator[ScoreBand]:
         if settings.gives not in ("score", "relative-hazard"):
             continue
         applied = [each for each in analysis.applied_everywhere() if each.model.name == settings.name]
-        limits = _limits(settings.bands, [each.predictions.in_own_units[0] for each in applied])
+        scores = [each.predictions.in_own_units[0] for each in applied]
+        limits = _limits(settings.bands, scores, applied[0].model.summary)
         for each in applied:
             sets = (_bands(one, analysis.evaluation(one), limits) for one in each.sets())
             yield from map(_pooled, zip(*sets, strict=True))
 
 
-def _limits(given: Sequence[float], scores: Sequence[Array]) -> list[tuple[float, float]]:
-    """The author's; else each value of a short scale; else fifths or tenths of the first sample."""
+def _limits(given: Sequence[float], scores: Sequence[Array], model: ModelSummary) -> list[tuple[float, float]]:
+    """The author's; else each value of a short scale; else fifths or tenths of the first sample, and the cut-offs."""
     cuts = sorted(set(given))
     if not cuts:
         values = np.unique(np.concatenate(scores))
         if len(values) <= _MOST_BANDS:
             return [(value, value) for value in values]
-        cuts = _round_centiles(scores[0])
+        cuts = _with_cutoffs(_round_centiles(scores[0]), _cutoff_limits(model, values), scores[0])
     return list(pairwise([-np.inf, *cuts, np.inf]))
+
+
+def _cutoff_limits(model: ModelSummary, values: Array) -> list[float]:
+    """A band includes its lower limit. So where higher is safer, the negatives start after a value at the cut-off."""
+    limits = []
+    for at in model.chosen_cutoffs:
+        if at is None:
+            continue
+        limit = values[values > at].min(initial=np.inf) if model.higher == "safer" and at in values else at
+        if values[0] < limit <= values[-1]:
+            limits.append(float(limit))
+    return limits
+
+
+def _with_cutoffs(centiles: Sequence[float], cutoffs: Sequence[float], scores: Array) -> list[float]:
+    """A cut-off takes the place of any centile within half a band of it."""
+    half_band = 0.5 / (len(centiles) + 1)
+    taken = np.array([np.mean(scores < each) for each in cutoffs])
+    kept = [each for each in centiles if np.all(np.abs(np.mean(scores < each) - taken) >= half_band)]
+    return sorted({*kept, *cutoffs})
 
 
 def _round_centiles(scores: Array) -> list[float]:

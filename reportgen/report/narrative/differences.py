@@ -6,7 +6,7 @@ from reportgen.prose.formatting import digits_for, number
 from reportgen.prose.shares import PERCENTAGES, in_points
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
-from reportgen.report.narrative.passage import Passage, numerals
+from reportgen.report.narrative.passage import Passage, numerals, text_digits
 from reportgen.results.performance import Estimate
 
 
@@ -26,9 +26,10 @@ def values(passage: Passage, rows: Sequence[Estimate]) -> list[Text]:
 
 
 def side_by_side(passage: Passage, rows: Sequence[Estimate]) -> list[str]:
-    """Estimates of one measure, without units. In the outcome's units they share the decimals of the largest."""
+    """Estimates of one measure, without units and to the same decimals: in the outcome's units, the largest one's."""
     if passage.prose.results.definition(rows[0].name).digits is not None:
-        return [numerals(passage.prose, row)[0] for row in rows]
+        digits = max(text_digits(passage.prose, row) for row in rows)
+        return [numerals(passage.prose, row, digits)[0] for row in rows]
     digits = min(digits_for(row, None) for row in rows)
     return [number(row.estimate, digits) for row in rows]
 

@@ -121,8 +121,12 @@ def _complete_rows(passage: Passage) -> Iterator[Text]:
     if (twin := complete_twin(results)) is None:
         return
     main = on_page_one(results, results.measures)
-    for sample in results.models[0].evidence[:1]:
-        pairs = [(row, results.measure(twin.name, *key)) for key, row in main.items() if key[0] == sample]
+    complete = on_page_one(results, results.measures, twin.name)
+    model = results.models[0]
+    for sample in model.evidence[:1]:
+        pairs = [(row, complete.get(key)) for key, row in main.items() if key[0] == sample]
+        if len(model.cutoffs) > 1:  # the sentence names no cut-off
+            pairs = [(row, own) for row, own in pairs if row.at is None]
         known = [(row, own) for row, own in pairs if own and None not in (row.estimate, own.estimate)]
         if known := known[:_MOST_MEASURES]:
             remarks = [prose.plain("imputation.results.against", value=numerals(prose, row)[0]) for row, _ in known]

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from reportgen.prose.formatting import digits_for, number, percent
-from reportgen.prose.shares import PERCENTAGES
+from reportgen.prose.formatting import digits_for, number, ratio_digits
+from reportgen.prose.shares import PERCENTAGES, share_percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.sentences import among, pointing
@@ -38,15 +38,15 @@ class Passage:
         self.has_named_interval = True
         return self.prose.plain("narrative.first_interval", span=span)
 
-    def parts(self, row: Estimate) -> tuple[str, str]:
+    def parts(self, row: Estimate, digits: int | None = None) -> tuple[str, str]:
         """The estimate, and its interval or nothing."""
-        estimate, lower, upper = numerals(self.prose, row)
+        estimate, lower, upper = numerals(self.prose, row, digits)
         has_interval = row.lower is not None and row.upper is not None and row.lower < row.upper
         return estimate, self.interval(self.prose.span(lower, upper)) if has_interval else ""
 
-    def value(self, row: Estimate, remark: str = "") -> str:
+    def value(self, row: Estimate, remark: str = "", digits: int | None = None) -> str:
         """'0.88 (0.83 to 0.92)', with any remark last in the brackets."""
-        estimate, interval = self.parts(row)
+        estimate, interval = self.parts(row, digits)
         return self.prose.bracketed(self.with_unit(row, estimate), "; ".join(filter(None, (interval, remark))))
 
     def with_unit(self, row: Estimate, value: str) -> str:
@@ -102,36 +102,45 @@ def in_units(prose: Prose, value: str) -> str:
     return prose.plain("narrative.in_units", value=value, unit=unit)
 
 
-def numerals(prose: Prose, row: Estimate) -> tuple[str, str, str]:
-    """The estimate and its limits, as text gives them: proportions in per cent, and two decimals where those do."""
+def numerals(prose: Prose, row: Estimate, digits: int | None = None) -> tuple[str, str, str]:
+    """The estimate and its limits, as text gives them: proportions in per cent. `digits` are as in `text_digits`."""
+    digits = text_digits(prose, row) if digits is None else digits
+    estimate, lower, upper = (
+        share_percent(each, digits - 2) if row.name in PERCENTAGES else number(each, digits)
+        for each in (row.estimate, row.lower, row.upper)
+    )
+    return estimate, lower, upper
+
+
+def text_digits(prose: Prose, row: Estimate) -> int:
+    """Two decimals where those do. A proportion's are counted before it is put in per cent."""
     definition = prose.results.definition(row.name)
-    digits = digits_for(row, definition.digits)
+    if not definition.digits or definition.digits < _SHORT_DIGITS:
+        return digits_for(row, definition.digits)
     if row.name in PERCENTAGES:
-        places = 0 if _survives_rounding(row, definition) else 1
-        return percent(row.estimate, places), percent(row.lower, places), percent(row.upper, places)
-    if definition.digits and definition.digits >= _SHORT_DIGITS:
-        is_large = abs(row.estimate or 0) >= _LEAST_TO_SHORTEN or definition.digits == _SHORT_DIGITS
-        digits = _SHORT_DIGITS if is_large and _survives_rounding(row, definition) else _SHORT_DIGITS + 1
-    return number(row.estimate, digits), number(row.lower, digits), number(row.upper, digits)
+        may_be_short = not prose.results.study.report.chosen_outline.per_cent  # else the text agrees with the tables
+    else:
+        may_be_short = abs(row.estimate or 0) >= _LEAST_TO_SHORTEN or definition.digits == _SHORT_DIGITS
+    digits = _SHORT_DIGITS if may_be_short and _survives_rounding(row, definition) else _SHORT_DIGITS + 1
+    return max(digits, ratio_digits(row))
 
 
 def beside(prose: Prose, row: Estimate, other: Estimate) -> str:
     """An estimate alone, in the form of another that it is compared with."""
-    pattern = numerals(prose, other)[0]
-    digits = len(pattern.removesuffix("%").partition(".")[2])
-    return percent(row.estimate, digits) if row.name in PERCENTAGES else number(row.estimate, digits)
+    return numerals(prose, row, max(text_digits(prose, other), ratio_digits(row)))[0]
 
 
 def _survives_rounding(row: Estimate, definition: Definition) -> bool:
-    """Whether two decimals keep the limits apart, and show on which side of a landmark each of them lies."""
+    """Whether two decimals keep the estimate and its limits apart, and show on which side of a landmark each lies."""
     limits = [each for each in (row.lower, row.upper) if each is not None]
-    if len(set(limits)) > len({round(each, _SHORT_DIGITS) for each in limits}):
+    values = [row.estimate or 0, *limits]
+    apart = values if (definition.digits or 0) > _SHORT_DIGITS else limits  # no finer than the tables
+    if len(set(apart)) > len({round(each, _SHORT_DIGITS) for each in apart}):
         return False
     if definition.ideal is not None:
         is_excluded = bool(limits) and not limits[0] <= definition.ideal <= limits[-1]
         return not (is_excluded and definition.ideal in (round(each, _SHORT_DIGITS) for each in limits))
     landmarks = (0, 0.5, 1) if definition.role == "discrimination" else (0, 1)
-    values = [row.estimate or 0, *limits]
     return all(each in landmarks or round(each, _SHORT_DIGITS) not in landmarks for each in values)
 
 

@@ -8,7 +8,8 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Block, Section, Table
 from reportgen.report.evidence import uncorrected
 from reportgen.report.figures.view import View
-from reportgen.report.narrative.passage import MOST_IN_TURN, Passage
+from reportgen.report.narrative.differences import gap_parts
+from reportgen.report.narrative.passage import MOST_IN_TURN, Passage, text_digits
 from reportgen.report.sections import plates
 from reportgen.report.sections.classification.accuracy_sentences import (
     accuracy_at,
@@ -28,6 +29,7 @@ from reportgen.report.sections.classification.cutoffs import no_result_table, pr
 from reportgen.report.sections.classification.score_bands import score_band_sentence, score_band_table
 from reportgen.report.sections.classification.two_by_two import ModelAtCutoff, counts_at, table_of
 from reportgen.report.sentences import paragraphs, pointing
+from reportgen.results.compared import comparisons, test_of
 from reportgen.results.models import ModelSummary
 
 _MOST_IN_PROSE = 2  # cut-offs of one test
@@ -98,12 +100,7 @@ def _ranking(prose: Prose, tests: Sequence[ModelSummary]) -> list[Block]:
         return []
     first = ranked[0]
     samples = first.evidence[: plates.MOST_PANELS]
-    passage = Passage(prose)
-    said: list[Text] = []
-    for test in ranked[:MOST_IN_TURN] if len(first.evidence) == 1 else ():
-        row = results.measure(test.name, test.evidence[0], results.outcome.traits.roc_area or "")
-        if row and row.estimate is not None:
-            said.append(prose.say("diagnostic.ranking.area", model=test.name, value=passage.value(row)))
+    said = list(_areas(prose, ranked[:MOST_IN_TURN])) if len(first.evidence) == 1 else []
     bands = _own(score_band_table(prose, first.name, first.evidence))
     said.append(
         pointing(prose, score_band_sentence(prose, first.name, first.evidence[0]), [each.key for each in bands])
@@ -119,3 +116,23 @@ def _ranking(prose: Prose, tests: Sequence[ModelSummary]) -> list[Block]:
         alone = View(prose, [first.name], samples)
         figures.append((plates.distribution_plate(alone, "accuracy-distribution"), alone))
     return [*paragraphs(said), *plates.arranged(figures), *bands]
+
+
+def _areas(prose: Prose, tests: Sequence[ModelSummary]) -> Iterator[Text]:
+    """Under the ROC curves, and their paired differences."""
+    results = prose.results
+    passage = Passage(prose)
+    area = results.outcome.traits.roc_area or ""
+    found = (results.measure(test.name, test.evidence[0], area) for test in tests)
+    rows = {row.model: row for row in found if row and row.estimate is not None}
+    digits = max((text_digits(prose, row) for row in rows.values()), default=None)
+    for model, row in rows.items():
+        yield prose.say("diagnostic.ranking.area", model=model, value=passage.value(row, digits=digits))
+    for pair in comparisons(results):
+        if pair.new not in rows or pair.comparator not in rows or rows[pair.new].sample != rows[pair.comparator].sample:
+            continue
+        for gap in pair.differences(results, rows[pair.new].sample):
+            if gap.name == area and gap.estimate is not None:
+                test = test_of(results, gap)
+                chance = test.p_value if test else None
+                yield prose.say("diagnostic.ranking.difference", pair=pair, p=chance, **gap_parts(passage, gap))

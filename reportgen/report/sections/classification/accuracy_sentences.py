@@ -9,10 +9,12 @@ from reportgen.prose.text import Text
 from reportgen.report.evidence import uncorrected
 from reportgen.report.narrative.decisions import called
 from reportgen.report.sections.cells import percent_cell
+from reportgen.report.sections.closing.criteria import found_cell, requirement
 from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.compared import Comparison, test_of, verdict_on
 from reportgen.results.diagnostic import Indeterminate, IndeterminateEstimate, PredictiveValue
 from reportgen.results.performance import Difference, Estimate
+from reportgen.results.rulings import unsettled_criteria
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import BOOTSTRAP, CROSS_VALIDATION, SPLIT
 
@@ -114,3 +116,14 @@ def no_result_sentences(prose: Prose, model: str, sample: str, at: float | None)
         values = {f"{each.name}_{each.counted_as}": percent(each.estimate, 1) for each in both_ways}
         if values:
             yield prose.say("accuracy.both_ways", **values)
+        yield from _unsettled(prose, model, row.sample)
+
+
+def _unsettled(prose: Prose, model: str, sample: str) -> Iterator[Text]:
+    found = []
+    for call, ruled in unsettled_criteria(prose.results, model, sample):
+        cell = found_cell(prose, ruled.worst)
+        value = prose.bracketed(cell.value, cell.interval)
+        found.append({"call": call, "rule": requirement(prose, ruled), "ruling": ruled.ruling, "value": value})
+    if found:
+        yield prose.say("accuracy.unsettled", found=found)

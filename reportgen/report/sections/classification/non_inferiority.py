@@ -1,4 +1,4 @@
-"""A criterion that allows a model to fall short of another by a margin, in the words of the field."""
+"""A criterion that sets a model against another, with a margin or without, in the words of the field."""
 
 from reportgen.prose.formatting import significant
 from reportgen.prose.shares import PERCENTAGES
@@ -9,15 +9,24 @@ from reportgen.results.tables import Results
 
 def margin_of(results: Results, verdict: Verdict) -> float | None:
     """By how much the model may be worse than another, if that is all that the criterion asks of its interval."""
-    is_against_model = any(model.name == verdict.against for model in results.own_models)
-    if not is_against_model or verdict.on != "interval":
+    allowed = allowed_shortfall(results, verdict)
+    return allowed if allowed is not None and allowed > 0 and verdict.on == "interval" else None
+
+
+def allowed_shortfall(results: Results, verdict: Verdict) -> float | None:
+    """From another model, if the criterion has only a limit on the worse side."""
+    if not any(model.name == verdict.against for model in results.own_models):
         return None
     better = results.definition(verdict.measure).better
-    if better == "higher" and verdict.max is None and verdict.min is not None and verdict.min < 0:
+    if better == "higher" and verdict.max is None and verdict.min is not None:
         return -verdict.min
-    if better == "lower" and verdict.min is None and verdict.max is not None and verdict.max > 0:
-        return verdict.max
-    return None
+    return verdict.max if better == "lower" and verdict.min is None else None
+
+
+def asks_superiority(results: Results, verdict: Verdict) -> bool:
+    """An interval that ends at 0, as that of two equal models does, meets the criterion and shows no superiority."""
+    is_tied = verdict.met and 0 in (verdict.lower, verdict.upper)
+    return allowed_shortfall(results, verdict) == 0 and verdict.on == "interval" and not is_tied
 
 
 def margin_phrase(prose: Prose, measure: str, margin: float) -> str:

@@ -9,6 +9,7 @@ from reportgen.report.document import Column, Table
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, p_cell, text_column
 from reportgen.report.sections.classification.accuracy_sentences import paired_gaps
 from reportgen.report.sections.classification.non_inferiority import margin_of, margin_phrase
+from reportgen.report.sections.classification.two_by_two import is_mean_over_sets
 from reportgen.report.sections.closing.criteria import DIGITS_OF_SHARE, deciding_digits
 from reportgen.report.sentences import table_notes
 from reportgen.results.chosen import OF_ONE_CLASS
@@ -78,7 +79,12 @@ def agreement_table(prose: Prose) -> Iterator[Table]:
     if len(groups) == 1 and others:
         groups[""] = []  # so that the one pair is named
     has_repeats = any(each.has_repeats for each in results.samples)
-    notes = table_notes(prose.say("agreement.note"), prose.say("two_by_two.rows_note") if has_repeats else "")
+    sides = [(model, each.sample) for each in results.paired_calls for model in (each.model, each.against)]
+    notes = table_notes(
+        prose.say("agreement.note"),
+        prose.say("two_by_two.imputed") if any(is_mean_over_sets(results, *each) for each in sides) else "",
+        prose.say("two_by_two.rows_note") if has_repeats else "",
+    )
     yield Table("agreement", caption, columns, grouped(groups), notes)
 
 

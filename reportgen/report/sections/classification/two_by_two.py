@@ -12,7 +12,7 @@ from reportgen.report.sections.cells import TableRow, count_cell, grouped, numbe
 from reportgen.report.sentences import table_notes
 from reportgen.results.diagnostic import Indeterminate
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import method_of
+from reportgen.study.validation_methods import DEVELOPMENT, method_of
 
 MOST_ACROSS = 4
 _MOST_WITH_TOTALS = 2
@@ -46,6 +46,13 @@ def counts_at(results: Results, point: ModelAtCutoff, group: str | None = None) 
         return None
     tp, fp, fn, tn = known  # means, after multiple imputation
     return Counts(round(tp), round(fp), round(tp + fn) - round(tp), round(fp + tn) - round(fp))
+
+
+def is_mean_over_sets(results: Results, model: str, sample: str) -> bool:
+    """Whether its counts are, because the sample or the data that it was fitted to were multiply imputed."""
+    used = {results.sample(sample).sample, *(() if results.model(model).fixed else (DEVELOPMENT,))}
+    columns = set(results.model(model).columns)
+    return any(each.sample in used and columns.intersection(each.columns) for each in results.imputations)
 
 
 def two_by_two_table(prose: Prose, model: str, samples: Sequence[str]) -> Iterator[Table]:
@@ -122,6 +129,8 @@ def _notes(prose: Prose, points: Sequence[ModelAtCutoff]) -> Iterator[Text]:
         yield prose.say("two_by_two.apparent")
     if any(sum(_left_out(results, point) or ()) for point in points):
         yield prose.say("two_by_two.left_out_note")
+    if any(is_mean_over_sets(results, point.model, point.sample) for point in points):
+        yield prose.say("two_by_two.imputed")
     samples = [results.sample(point.sample) for point in points]
     if any(sample.has_repeats for sample in samples):
         yield prose.say("two_by_two.rows_note")

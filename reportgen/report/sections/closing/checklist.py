@@ -101,6 +101,15 @@ def given_statements(results: Results) -> dict[str, str]:
     return {key: value for key, value in written.items() if value and value.strip()}
 
 
+def _in_own_section(prose: Prose) -> set[str]:
+    """The statements that stand in the section of their name, and so not in the appendix."""
+    return {"limitations"} if prose.shows("limitations") else set()
+
+
+def _appended_statements(prose: Prose) -> dict[str, str]:
+    return {key: text for key, text in given_statements(prose.results).items() if key not in _in_own_section(prose)}
+
+
 def _is_stated(entry: Entry, given: Collection[str]) -> bool:
     """Whether the appendix of statements answers it. The title stands on page one."""
     return entry.about in given and entry.about != "title"
@@ -111,7 +120,7 @@ def topic_of(prose: Prose, entry: Entry, checklist: Checklist = TRIPOD) -> str:
 
 
 def statements_section(prose: Prose) -> Iterator[Section]:
-    given = given_statements(prose.results)
+    given = _appended_statements(prose)
     topics = {entry.about: topic_of(prose, entry) for entry in ENTRIES if _is_stated(entry, given)}
     topics |= {key: prose.plain(topic) for key in given if prose.has(topic := f"statements.topic.{key}")}
     if pairs := tuple((topic, given[key]) for key, topic in topics.items()):
@@ -167,12 +176,13 @@ def _entries(prose: Prose, checklist: Checklist) -> Iterator[Entry]:
 
 
 def checklist_section(prose: Prose, draft: Document, checklist: Checklist = TRIPOD) -> Iterator[Section]:
-    given = {key for key in given_statements(prose.results) if key == "title" or "statements" in draft.labels}
+    appended = _appended_statements(prose) if "statements" in draft.labels else {}
+    given = {*appended, *given_statements(prose.results).keys() & {"title", *_in_own_section(prose)}}
     unmet = unmet_needs(prose.results)
     answers = []
     for entry in _entries(prose, checklist):
         places = [key for key in entry.sections if key in draft.labels and entry.needs not in unmet]
-        if _is_stated(entry, given) and "statements" in draft.labels:
+        if _is_stated(entry, appended):
             places.append("statements")
         links: list[Text] = [prose.plain("checklist.page_one") if key == PAGE_ONE else Ref(key) for key in places]
         answers.append(Answer(entry, links, _status(entry, draft.labels, given, unmet)))

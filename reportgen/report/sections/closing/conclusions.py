@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
+from reportgen.report.authored import typed_paragraphs
 from reportgen.report.document import Block, Item, Items, Paragraph, Section
 from reportgen.report.flow import cut_from_development, flows
 from reportgen.report.incomplete import gaps_left_to_models
@@ -17,10 +18,11 @@ from reportgen.report.sentences import paragraphs
 
 def conclusions_section(prose: Prose) -> Iterator[Section]:
     limits = Items(tuple(Item(each) for each in limitations(prose) if each))
+    stated = [Paragraph(each, by_author=True) for each in typed_paragraphs(prose.results.study.about.limitations or "")]
     parts = (
         Section("criteria", prose.plain("conclusions.criteria.heading"), tuple(criteria_tables(prose))),
         Section("findings", prose.plain("conclusions.findings.heading"), tuple(_findings(prose))),
-        Section("limitations", prose.plain("limitations.heading"), (limits,)),
+        Section("limitations", prose.plain("limitations.heading"), (*stated, limits)),
     )
     heading = prose.plain("conclusions.heading")
     yield Section(

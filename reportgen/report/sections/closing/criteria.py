@@ -10,7 +10,12 @@ from reportgen.report.sections.cells import (
     measure_cell,
     percent_cell,
 )
-from reportgen.report.sections.classification.non_inferiority import margin_phrase, non_inferiority
+from reportgen.report.sections.classification.non_inferiority import (
+    allowed_shortfall,
+    asks_superiority,
+    margin_phrase,
+    non_inferiority,
+)
 from reportgen.report.sentences import clipped
 from reportgen.results.judgements import Ruling, Verdict
 from reportgen.results.performance import Difference, Estimate
@@ -67,13 +72,13 @@ def _limit(prose: Prose, verdict: Verdict, limit: float) -> str:
     return margin_phrase(prose, verdict.measure, limit) if verdict.against else stated_percent(limit)
 
 
-def _quantity(prose: Prose, ruled: Ruled) -> str:
+def _quantity(prose: Prose, ruled: Ruled, key: str = "criteria.quantity") -> str:
     """'Gini coefficient less that at development'."""
     verdict = ruled.worst
     column = ruled.criterion.column
     has_horizons = len(prose.results.outcome.horizons) > 1
     return prose.plain(
-        "criteria.quantity",
+        key,
         measure=value_label(prose, verdict.measure, verdict.at),
         column=column and (prose.plain("criteria.each_input") if column == EVERY else prose.noun(column)),
         time=prose.times(verdict.horizon) if has_horizons and verdict.horizon else "",
@@ -88,17 +93,22 @@ def compared_with(prose: Prose, verdict: Verdict) -> dict[str, str]:
     }
 
 
+def _rule(prose: Prose, ruled: Ruled) -> str:
+    verdict = ruled.worst
+    if allowed_shortfall(prose.results, verdict) == 0:
+        is_superiority = asks_superiority(prose.results, verdict)
+        return _quantity(prose, ruled, "criteria.superior" if is_superiority else "criteria.no_worse")
+    limits = limits_phrase(prose, ruled, ruled.criterion.limits)
+    return non_inferiority(prose, verdict) or f"{_quantity(prose, ruled)} {limits}"
+
+
 def requirement(prose: Prose, ruled: Ruled) -> str:
     """'c statistic at least 0.7', after the criterion's name if it has one."""
     criterion = ruled.criterion
-    rule = (
-        non_inferiority(prose, ruled.worst)
-        or f"{_quantity(prose, ruled)} {limits_phrase(prose, ruled, criterion.limits)}"
-    )
     return prose.plain(
         "criteria.requirement",
         name=criterion.name,
-        rule=rule,
+        rule=_rule(prose, ruled),
         amber=limits_phrase(prose, ruled, criterion.amber_limits),
     )
 
@@ -160,7 +170,7 @@ def found_cell(prose: Prose, verdict: Verdict, with_interval: bool = True) -> Nu
         upper=verdict.upper if has_interval else None,
     )
     is_share = is_in_per_cent(prose, row.name)
-    if is_share and verdict.against:
+    if verdict.against:
         row = Difference(**vars(row), against=verdict.against)
     cell = value_cell(prose, row)
     assert isinstance(cell, Number)

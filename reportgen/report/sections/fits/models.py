@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.authored import authors_blocks
-from reportgen.report.document import Block, Section
+from reportgen.report.document import Block, Equation, Section
 from reportgen.report.incomplete import complete_case_twins
 from reportgen.report.narrative.model import model_results
 from reportgen.report.sections.cells import measures_of, model_heading
@@ -59,11 +59,23 @@ def _shown(prose: Prose, model: ModelSummary, place: int) -> Iterator[Block]:
             yield from effect_figures(prose, model)
     if model.has_equation:
         yield from equations.equation_blocks(prose, model)
+    elif model.method == "equation":
+        yield from _score_equation(prose, model)
     elif model.rules:
         yield from tree_blocks(prose, model, place)
     is_in_full = place == 1 or not has_effects or bool(complete_case_twins(prose.results, model))
     if is_in_full and prose.results.rows(Coefficient, model=model.name):
         yield coefficient_table(prose, model, f"coefficients-{place}")
+
+
+def _score_equation(prose: Prose, model: ModelSummary) -> Iterator[Block]:
+    """A score has no linear predictor and no risk. Its columns are explained where their labels say more."""
+    yield paragraph(prose.say("score_equation.introduction"))
+    yield Equation((prose.plain("score_equation.sum", terms=model.source),))
+    labels = prose.results.study.data.labels
+    labelled = [each for each in model.columns if each in labels and prose.noun(each).casefold() != each.casefold()]
+    if columns := [prose.say("score_equation.column", column=each) for each in labelled]:
+        yield paragraph(prose.say("score_equation.columns", columns=prose.words(columns)))
 
 
 def _fits(prose: Prose, model: ModelSummary) -> Iterator[Text]:

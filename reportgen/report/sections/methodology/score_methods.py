@@ -8,10 +8,10 @@ from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.narrative.decisions import called
 from reportgen.report.sections.classification.accuracy_sentences import target_sentence
-from reportgen.report.sections.classification.non_inferiority import margin_of
+from reportgen.report.sections.classification.non_inferiority import asks_superiority, margin_of
 from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.compared import comparisons
-from reportgen.results.diagnostic import IndeterminateEstimate
+from reportgen.results.diagnostic import RATIO_BEHIND, IndeterminateEstimate, gives_predictive_values
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import method_of
 
@@ -79,12 +79,27 @@ def accuracy_intervals(prose: Prose) -> Iterator[Text]:
     has_classes = results.outcome.traits.has_classes
     is_plain = are_independent and has_classes
     yield prose.say("score_methods.proportions", is_exact=is_exact, is_plain=is_plain)
-    if has_classes and (results.predictive_values or not any_calibration(results)):
-        yield prose.say("score_methods.ratios", has_prevalences=bool(results.predictive_values))
+    yield from _ratio_intervals(prose)
     if has_classes and _compares_calls(results):
         yield prose.say("score_methods.paired", is_exact=is_exact and are_independent, is_plain=are_independent)
     if any(margin_of(results, verdict) for verdict in results.criteria):
         yield prose.say("score_methods.non_inferiority")
+    if any(asks_superiority(results, verdict) for verdict in results.criteria):
+        yield prose.say("score_methods.superiority")
+
+
+def _ratio_intervals(prose: Prose) -> Iterator[Text]:
+    """Of likelihood ratios, and of the predictive values at a stated prevalence."""
+    results = prose.results
+    shown = [row for row in results.predictive_values if row.sample in results.model(row.model).evidence]
+    ratios = [results.measure(row.model, row.sample, RATIO_BEHIND[row.name], row.at) for row in shown]
+    recovered = [row for row, ratio in zip(shown, ratios, strict=True) if not gives_predictive_values(ratio)]
+    has_ratios = results.outcome.traits.has_classes
+    if has_ratios and (shown or not any_calibration(results)):
+        yield prose.say("score_methods.ratios", has_prevalences=len(recovered) < len(shown))
+    if corrected := [method_of(row.sample).corrected for row in recovered if row.upper is not None]:
+        causes = {"is_corrected": any(corrected), "lacks_interval": not all(corrected)}
+        yield prose.say("score_methods.recovered", has_ratios=has_ratios, **causes)
 
 
 def _compares_calls(results: Results) -> bool:

@@ -121,6 +121,7 @@ def _facts(prose: Prose, tests: Sequence[ModelSummary], has_use: bool) -> Iterat
         size=counts.size(prose, samples),
         events=counts.events(prose, samples),
         left_out=sum(each.rows - each.used for each in samples),
+        imputed=sum(each.incomplete for each in samples),
         is_internal=method_of(test.evidence[0]).internal,
     )
     yield prose.plain("diagnostic.fact.subjects"), studied

@@ -5,7 +5,13 @@ from collections.abc import Iterator, Mapping
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Column, Section, Table
-from reportgen.report.narrative.sensitivity import Estimates, compared_measures, on_page_one, sensitivity_results
+from reportgen.report.narrative.sensitivity import (
+    Estimates,
+    compared_label,
+    compared_measures,
+    on_page_one,
+    sensitivity_results,
+)
 from reportgen.report.sections.cells import (
     TableRow,
     count_cell,
@@ -23,7 +29,7 @@ from reportgen.results.samples import SampleSummary
 from reportgen.study.schema import SensitivityAnalysis
 from reportgen.study.validation_methods import method_of
 
-Repeated = Mapping[tuple[str, str], SensitivityEstimate]
+Repeated = Mapping[tuple[str, MeasureKey], SensitivityEstimate]
 
 
 def sensitivity_section(prose: Prose) -> Iterator[Section]:
@@ -70,7 +76,7 @@ def _table(prose: Prose, main: Estimates, again: Mapping[str, Repeated]) -> Tabl
         *number_columns(prose, "sensitivity.main"),
         *map(Column, again),
     )
-    notes = list(measure_notes(prose, rows, map(MeasureKey, compared_measures(results))))
+    notes = list(measure_notes(prose, rows, compared_measures(results)))
     if method_of(samples[0]).internal:
         notes.append(prose.say("sensitivity.development_counts"))
     caption = prose.say("sensitivity.caption", where=prose.where(samples))
@@ -79,11 +85,12 @@ def _table(prose: Prose, main: Estimates, again: Mapping[str, Repeated]) -> Tabl
 
 def _rows(prose: Prose, sample: str, main: Estimates, again: Mapping[str, Repeated]) -> Iterator[TableRow]:
     outcome = prose.results.outcome
-    names = [name for name in compared_measures(prose.results) if (sample, name) in main]
+    keys = [key for key in compared_measures(prose.results) if (sample, key) in main]
     sized: list[SampleSummary | SensitivityEstimate | None] = [prose.results.sample(sample)]
     sized += [next((row for row in estimates.values() if row.sample == sample), None) for estimates in again.values()]
     yield prose.plain("data.count.used"), *(count_cell(each.used) if each else "" for each in sized)
     if outcome.traits.has_events:
         yield prose.plain("data.count.events"), *(count_cell(each.events) if each else "" for each in sized)
-    for name in names:
-        yield prose.label(name), *(measure_cell(prose, each.get((sample, name))) for each in (main, *again.values()))
+    for key in keys:
+        cells = (measure_cell(prose, each.get((sample, key))) for each in (main, *again.values()))
+        yield compared_label(prose, key), *cells

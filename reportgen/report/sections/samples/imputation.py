@@ -13,7 +13,7 @@ from reportgen.report.narrative.imputation import (
     measure_information,
 )
 from reportgen.report.narrative.passage import outcome_value
-from reportgen.report.narrative.sensitivity import on_page_one
+from reportgen.report.narrative.sensitivity import compared_label, on_page_one
 from reportgen.report.sections.cells import (
     TableRow,
     count_cell,
@@ -157,9 +157,10 @@ def _complete_rows(prose: Prose) -> Iterator[Table]:
     if (twin := complete_twin(results)) is None:
         return
     groups: dict[str, list[TableRow]] = {}
-    for (sample, name), row in on_page_one(results, results.measures).items():
-        if sample in results.models[0].evidence[:_MOST_SAMPLES] and (own := results.measure(twin.name, sample, name)):
-            cells = prose.label(name), measure_cell(prose, row), measure_cell(prose, own)
+    complete = on_page_one(results, results.measures, twin.name)
+    for (sample, key), row in on_page_one(results, results.measures).items():
+        if sample in results.models[0].evidence[:_MOST_SAMPLES] and (own := complete.get((sample, key))):
+            cells = compared_label(prose, key), measure_cell(prose, row), measure_cell(prose, own)
             groups.setdefault(sample, []).append(cells)
     if not groups:
         return
