@@ -1,7 +1,7 @@
 """How an effect or a coefficient is printed: the same in tables and figures."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from reportgen.prose.formatting import decimals, number
 from reportgen.prose.speaker import Prose
@@ -53,9 +53,20 @@ def value_text(value: Value, distribution: PredictorDistribution | None = None, 
     return f"{value:z.12g}".replace("-", "−")
 
 
-def comparisons(prose: Prose, model: str, rows: Sequence[Effect]) -> list[str]:
-    """For each effect, '61 vs 48', with the values of the columns that it interacts with."""
+def comparisons(
+    prose: Prose, model: str, rows: Sequence[Effect], shorten: Callable[[str, Sequence[str]], str] | None = None
+) -> list[str]:
+    """For each effect, '61 vs 48', with the values of the columns that it interacts with.
+
+    `shorten` takes the name of a level, and those of all its factor's levels.
+    """
     known = distributions(prose.results, model)
+
+    def named(value: Value, column: str, step: float = 0) -> str:
+        text = value_text(value, known[column], step)
+        levels = [value_text(level) for level in known[column].levels]
+        return shorten(text, levels) if shorten and levels else text
+
     texts = []
     for row in rows:
         own = known[row.column]
@@ -63,10 +74,10 @@ def comparisons(prose: Prose, model: str, rows: Sequence[Effect]) -> list[str]:
         per = None if own.levels else prose.results.study.data.per.get(row.column)
         text = prose.plain(
             "effects.comparison",
-            low=value_text(row.low, own, step),
-            high=value_text(row.high, own, step),
+            low=named(row.low, row.column, step),
+            high=named(row.high, row.column, step),
             per=value_text(per) if per else "",
-            held={column: value_text(value, known[column]) for column, value in row.held.items()},
+            held={column: named(value, column) for column, value in row.held.items()},
         )
         texts.append(text)
     return texts

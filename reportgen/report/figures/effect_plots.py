@@ -15,7 +15,7 @@ from reportgen.report import effects as wording
 from reportgen.report.figures import forest, style
 from reportgen.report.figures.style import Margins, Pen
 from reportgen.report.figures.view import Values, View
-from reportgen.report.figures.wrapping import wrapped
+from reportgen.report.figures.wrapping import SLACK, wrapped
 from reportgen.results.effects import EffectPoint, PredictorDistribution, Value
 
 _LEFT = 13.0  # for the shared axis
@@ -30,6 +30,8 @@ _TITLE_SIZE = 8.0
 _BOLD = 1.04  # how much wider a title is than plain text
 _TICK_SIZE = 7.0
 _WIDEST_LEVEL = 20.0
+_LEVEL_GAP = 3.0  # between the names of neighbouring levels
+_ROUNDING = 0.1
 _WIDEST_KEY_ENTRY = 26.0
 _MOST_UPRIGHT_LEVELS = 8
 _MOST_NAMED_LEVELS = 45
@@ -68,7 +70,7 @@ class _Panel:
             words = {word for level in self.levels for word in level.replace("-", "- ").split()}
             widest = max(style.text_width(word, _TICK_SIZE) for word in words)
             half = max(style.text_width(level, _TICK_SIZE) for level in self.levels) / 1.6
-            needed = _GAP + len(self.levels) * (min(max(widest, half), _WIDEST_LEVEL) + 2)
+            needed = _GAP + len(self.levels) * (min(max(widest, half), _WIDEST_LEVEL) + _LEVEL_GAP + _ROUNDING)
         return min(max(needed, _NARROWEST, self.key_entry_width * min(len(self.curves), 2) + _GAP), _ROW_WIDTH)
 
     @cached_property
@@ -82,7 +84,13 @@ class _Panel:
         if self.is_turned:
             return 4 + min(max(style.text_width(level, _TICK_SIZE) for level in self.levels), _TURNED_HEIGHT)
         may_wrap = any(" " in level or "-" in level or len(level) > 12 for level in self.levels)
-        return 8.5 if may_wrap else 6.0
+        return 8.5 + _LINE * (self.level_lines - 2) if may_wrap else 6.0
+
+    @cached_property
+    def level_lines(self) -> int:
+        """The most that the name of a level may take."""
+        widest = max((style.text_width(level, _TICK_SIZE) for level in self.levels), default=0)
+        return 3 if widest > 2 * _WIDEST_LEVEL else 2
 
     def key_columns(self, width: float) -> int:
         return min(len(self.curves), max(1, int(width // self.key_entry_width)))
@@ -304,8 +312,10 @@ def _draw_levels(axes: Axes, panel: _Panel, pens: Sequence[Pen], width: float) -
         labels = [style.shortened(level, _TURNED_HEIGHT, _TICK_SIZE, panel.levels) for level in panel.levels]
         axes.set_xticks(places, labels, rotation=90)
     else:
-        room = width / len(places) - 1
-        labels = ["\n".join(wrapped(level, room, _TICK_SIZE, among=panel.levels)) for level in panel.levels]
+        room = width / len(places) - _LEVEL_GAP - SLACK
+        labels = [
+            "\n".join(wrapped(level, room, _TICK_SIZE, panel.level_lines, panel.levels)) for level in panel.levels
+        ]
         axes.set_xticks(places, labels, linespacing=1)
 
 

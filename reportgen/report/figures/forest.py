@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ _LINE_HEIGHT = 4.2
 _WIDEST_LABEL = 62.0
 _WIDEST_DETAIL = 50.0
 _WIDEST_TEXT = 84.0  # a label and a detail together
+_NARROWEST_LEVEL = 8.0
 _VALUES_WIDTH = 30.0
 _LABEL_SIZE = 8.0  # points
 _LARGEST_LOG = 30.0
@@ -48,7 +50,8 @@ def coefficients(view: View) -> Figure:
     rows = effects.printed_effects(view.results, view.model)
     names = [prose.column(row.column) for row in rows]
     labels = ["" if name == above else name for above, name in pairwise(["", *names])]
-    comparisons = effects.comparisons(prose, view.model, rows)
+    room = _room_for_details(labels)
+    comparisons = [text for own in effects.by_column(rows).values() for text in _comparisons(view, own, room)]
     lines = [Line(label, sample, detail=comparison) for label, comparison in zip(labels, comparisons, strict=True)]
     figure, [axes] = _frame(lines, 1, _VALUES_WIDTH)
     axes.axvline(0, color=style.GREY, linewidth=0.5)
@@ -63,6 +66,25 @@ def coefficients(view: View) -> Figure:
     else:
         axes.set_xlabel(style.shortened(prose.plain("figures.effects.difference"), 2 * _VALUES_WIDTH))
     return figure
+
+
+def _comparisons(view: View, rows: Sequence[Effect], room: float) -> list[str]:
+    """Of one predictor. The longest names of levels are cut until all fit, so that the words between them stay."""
+    for width in np.arange(room, _NARROWEST_LEVEL, -1.0):
+        texts = effects.comparisons(view.prose, view.model, rows, partial(_level_within, float(width)))
+        if all(style.text_width(text, _LABEL_SIZE) <= room for text in texts):
+            break
+    return texts
+
+
+def _level_within(width: float, name: str, among: Sequence[str]) -> str:
+    fits = style.text_width(name, _LABEL_SIZE) <= width
+    return name if fits else style.shortened(name, width, _LABEL_SIZE, among)
+
+
+def _room_for_details(labels: Sequence[str]) -> float:
+    """They also take what short labels leave."""
+    return max(_WIDEST_DETAIL, _WIDEST_TEXT - _fitted(labels, _WIDEST_LABEL)[1])
 
 
 def round_ratios(low: float, high: float, most: int) -> list[float]:
@@ -157,7 +179,8 @@ def _draw_intervals(axes: Axes, by_place: Mapping[int, Estimate | Effect], colou
 def _frame(lines: Sequence[Line], count: int, right: float) -> tuple[Figure, list[Axes]]:
     """`count` panels side by side, with the lines' labels and details on their left."""
     labelled = lines if len(lines) <= MOST_LINES else []
-    details, details_width = _fitted([line.detail for line in labelled], _WIDEST_DETAIL)
+    room = _room_for_details([line.label for line in labelled])
+    details, details_width = _fitted([line.detail for line in labelled], room)
     labels, labels_width = _fitted([line.label for line in labelled], min(_WIDEST_LABEL, _WIDEST_TEXT - details_width))
     left = 6 + labels_width + details_width
     figure = style.new_figure(style.FULL_WIDTH, 12.7 + _LINE_HEIGHT * min(len(lines), MOST_LINES))
