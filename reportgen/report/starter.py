@@ -46,9 +46,17 @@ def starter_study(
         factors=[each for each in usable if each.kind == "factor" and each.counts],
         coded=[each for each in usable if each.kind == "number" and 1 < len(each.counts) <= _MOST_CODES],
         identifiers=[each.name for each in others if each.kind == "identifier"],
+        has_risks=any(map(_may_be_risks, others)),
         has_gaps=any(each.missing for each in usable),
     )
     return text.encode(errors="replace")
+
+
+def _may_be_risks(column: "ColumnOverview") -> bool:
+    """Numbers from 0 to 1 that are more than a flag."""
+    if column.kind != "number" or column.distinct <= 2:
+        return False
+    return all(0 <= float(value) <= 1 for value in column.extent or column.counts)
 
 
 def _value(value: str | Sequence[str]) -> str:

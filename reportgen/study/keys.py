@@ -85,6 +85,8 @@ def _unknown_key(location: Sequence[int | str]) -> str:
 def _wrong_value(key: str, errors: Sequence[ErrorDetails]) -> str:
     """Of the alternatives that a key allows, the one that came nearest says most."""
     error = next((each for each in errors if not each["type"].endswith("_type")), errors[0])
+    if error["type"] == "string_too_short":
+        return f"{setting(key)} is given an empty name or text: fill it in between the quotes, or take it out."
     wanted = error["msg"].replace("Input should", "it must").replace("valid integer", "whole number")
     wanted = wanted.replace("valid ", "")
     choices = wanted.split("'")[1::2]

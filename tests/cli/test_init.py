@@ -126,3 +126,23 @@ def test_an_unknown_outline_is_refused(folder, capsys):
     assert command("init", "raw.csv", "--outline", "credt") == 2
     assert '"credit"' in capsys.readouterr().err
     assert not (folder / "study.toml").exists()
+
+
+def test_an_empty_name_is_refused_with_its_remedy(folder):
+    loans(200).to_csv("raw.csv", index=False)
+    command("init", "raw.csv", "--outcome", "default", "--outline", "credit")
+    with pytest.raises(reportgen.InputError, match="`prediction` is given an empty name or text: fill it in"):
+        reportgen.run("study.toml")
+
+
+def test_a_banks_file_without_pds_gets_a_fitted_model_that_runs(folder):
+    loans(400)[["debt", "region", "default"]].to_csv("raw.csv", index=False)
+    command("init", "raw.csv", "--outcome", "default", "--outline", "credit")
+    assert read_study(folder / "study.toml").model[0].predictors == "debt + region"
+    text = (folder / "study.toml").read_text()
+    before, heading, criteria = text.replace("# bands", "bands").partition("# [[criterion]]")
+    criteria = re.sub(r"(?m)^# (?=\[\[|(name|model|sample|measure|min|amber) = )", "", heading + criteria)
+    (folder / "study.toml").write_text(before + criteria)
+    results = reportgen.run("study.toml", jobs=1).results
+    assert results.bands
+    assert len(ruled_criteria(results)) == 1
