@@ -1,4 +1,7 @@
-"""Where a figure went overleaf and left over a third of a page empty, print it a little smaller on that page.
+"""Fill pages that would be left largely empty.
+
+Where page one runs overleaf, the body follows on. Where a figure went overleaf and left over a third of a page empty,
+it is printed a little smaller on that page.
 
 Nothing changes its place in the text, so a report still verifies where its pages break elsewhere.
 """
@@ -13,6 +16,7 @@ _MOST_EMPTY = 1 / 3
 _SMALLEST_SCALE = 0.8  # at which labels of 8 points are still 6.4
 _MOST_REPRINTS = 2  # each costs a whole layout
 _SPARE = 4.0  # CSS pixels, for rounding
+_RUN_ON = ".page-one { min-height: 0 !important }"  # or WeasyPrint gives each of its pages that height
 
 Box = Any  # WeasyPrint does not document its boxes
 
@@ -20,12 +24,20 @@ Box = Any  # WeasyPrint does not document its boxes
 def fitted_pages(html: weasyprint.HTML, options: Mapping[str, object]) -> weasyprint.Document:
     """Most reports have no such page, and are laid out once."""
     pages = html.render(**options)
+    run_on = _RUN_ON if _page_one_overflows(pages) else ""
+    if run_on:
+        pages = html.render(**options, stylesheets=[weasyprint.CSS(string=run_on)])
     widths: dict[str, float] = {}
     while len(widths) < _MOST_REPRINTS and (narrower := next(_narrower_figures(pages, widths), None)):
         key, widths[key] = narrower
         rules = "".join(f'[id="{key}"] img {{ width: {width:.1f}px !important }}' for key, width in widths.items())
-        pages = html.render(**options, stylesheets=[weasyprint.CSS(string=rules)])
+        pages = html.render(**options, stylesheets=[weasyprint.CSS(string=run_on + rules)])
     return pages
+
+
+def _page_one_overflows(pages: weasyprint.Document) -> bool:
+    overleaf = (box for page in pages.pages[1:2] for box in _blocks(page))
+    return any(box.element is not None and box.element.get("class") == "page-one" for box in overleaf)
 
 
 def empty_share(page: weasyprint.Page) -> float:
