@@ -75,6 +75,8 @@ class _Check:
         self._check_cutoff()
         if self.measure == PSI:
             self._check_stability()
+        if self.measure == JEFFREYS_P and criterion.group is None:
+            self._check_rate_is_observed()
         if criterion.against and not self.rival:
             self._check_baseline(criterion.against)
 
@@ -160,6 +162,14 @@ class _Check:
             raise self._refusal(f"judges the stability of inputs: name their columns in {setting('describe')}.")
         if criterion.column:
             self._require("column", criterion.column, [*inputs, EVERY])
+
+    def _check_rate_is_observed(self) -> None:
+        sampling = self.sample.sampling
+        if sampling is not None and sampling.has_known_shares:
+            raise self._refusal(
+                f'asks for Jeffreys\' test of all of "{self.criterion.sample}", whose rate is set by the prevalence in '
+                f"{setting('sampling')}: name a group, such as each grade, or judge oe_ratio."
+            )
 
     def _check_baseline(self, against: str) -> None:
         previous = self.offered.previous

@@ -98,6 +98,11 @@ class Sampling:
         return int(np.count_nonzero(np.bincount(self.strata)))
 
     @property
+    def has_known_shares(self) -> bool:
+        """Whether the strata's shares among these rows were given. Those in a part of the sample are estimates."""
+        return self.known_shares is not None and self.unit_count == self.sizes.sum()
+
+    @property
     def df(self) -> float:
         """Units less strata."""
         return float(max(self.unit_count - self.stratum_count, 1))

@@ -10,10 +10,11 @@ SENTENCES = {
     "clusters": ("methods.further.clusters", "methods.further.small_clusters"),
     "comparison": ("methods.further.comparison",),
     "criteria": ("methods.further.criteria",),
-    "decisions": ("methods.measures.decision", "methods.further.bands"),
+    "decisions": ("methods.measures.decision",),
     "horizons": ("horizons.methods.several",),
     "periods": tuple(f"monitoring.methods.{name}" for name in ("periods", "drift", "cusum", "false_alarms")),
     "required_sizes": ("methods.design.development_size", "methods.design.validation_size"),
+    "risk_bands": ("methods.further.bands",),
     "sensitivity": ("methods.sensitivity.",),
     "subgroups": ("methods.further.subgroups",),
     "updating": ("methods.further.updating",),
@@ -22,7 +23,8 @@ SENTENCES = {
 FINDINGS = {
     "assumptions": ("non_linear", "non_proportional_hazards", "non_constant_variance", "influential_subjects"),
     "clusters": ("heterogeneous_clusters",),
-    "decisions": ("band_understated", "no_net_benefit", "harmful_cutoff"),
+    "decisions": ("no_net_benefit", "harmful_cutoff"),
+    "risk_bands": ("band_understated",),
     "subgroups": ("subgroup_worse",),
     "updating": ("update_chosen",),
 }

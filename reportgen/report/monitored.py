@@ -44,6 +44,12 @@ def back_test_of(results: Results, model: str, sample: str, group: str | None = 
     return next(iter(results.rows(BackTest, model=model, sample=sample, group=group)), None)
 
 
+def set_rate(results: Results, sample: str) -> float | None:
+    """The prevalence that the author gave a sample, whose event rate is then no observation."""
+    sampling = results.study.data.samplings.get(results.sample(sample).sample)
+    return sampling.prevalence if sampling else None
+
+
 def grades_in(results: Results, model: str, sample: str) -> list[Band]:
     return [each for each in results.rows(Band, model=model, sample=sample) if each.grade is not None]
 

@@ -172,6 +172,11 @@ class Data(StudyTable):
         return {name: sampling for name in self.sources if (sampling := self.sampling_of(name))}
 
     @property
+    def is_over_time(self) -> bool:
+        """Whether the study says that some of its data came later than others."""
+        return bool(self.period or self.previous)
+
+    @property
     def is_fit_sampled(self) -> bool:
         """Whether models are fitted under a sampling design."""
         return DEVELOPMENT in self.samplings

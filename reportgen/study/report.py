@@ -71,6 +71,8 @@ class ReportSettings(StudyTable):
         wanted = {*self.wanted, *map(parents.get, self.wanted)}
         named = {*self.leave_out, *(key for key in outline.leave_out if key not in wanted)}
         parts = {part for part, parent in parents.items() if parent in named}
+        if "decisions" in named and "risk_bands" not in (*outline.names, *wanted):  # then they stand in that part
+            parts.add("risk_bands")
         return named | (parts - _MOVABLE_PARTS)
 
 

@@ -52,14 +52,21 @@ def _filled(band: Band, part: RiskEvaluation) -> Band:
         return replace(band, observed=None, expected=None, withheld=True)
     rate = part.observed.value[0]
     risk = part.expected.value[0]
-    size = part.effective_size()
-    lower, upper, p_value = jeffreys(rate * size, size, risk)
+    lower, upper, p_value = jeffreys_test(part, risk)
     return replace(
         with_risks(band, part, rate, risk),
         rate_lower=lower,
         rate_upper=upper,
         p_value=p_value if method_of(band.sample).validates else None,
     )
+
+
+def jeffreys_test(evaluation: RiskEvaluation, risk: float) -> tuple[float, float, float]:
+    """The limits of the observed risk, and the p-value against `risk`. A prevalence that the author set has none."""
+    if evaluation.sampling is not None and evaluation.sampling.has_known_shares:
+        return np.nan, np.nan, np.nan
+    size = evaluation.effective_size()
+    return jeffreys(evaluation.observed.value[0] * size, size, risk)
 
 
 def with_risks(band: Band, part: Evaluation, rate: float | None, risk: float | None) -> Band:

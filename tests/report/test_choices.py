@@ -16,7 +16,7 @@ from reportgen.prose.text import Code, Emphasis, Ref, Strong, StrongEmphasis, jo
 from reportgen.report.authored import markdown_blocks
 from reportgen.report.document import Item, Items, Paragraph, flatten
 from reportgen.report.loose_ends import missing_keys
-from reportgen.study.outlines import outlines
+from reportgen.study.outlines import outlines, section_names
 
 NAMES = outlines()["validation"].names
 HOSTILE = "<script>x()</script> [a](http://b.example) ![c](d.png) <http://e.example> `f` &amp; {{ 7*7 }}"
@@ -62,7 +62,7 @@ def test_what_falls_silent_exists():
     starts = [*left_out.silenced(left_out.SENTENCES, NAMES)]
     starts += [f"findings.{code}" for code in left_out.silenced(left_out.FINDINGS, NAMES)]
     assert [start for start in starts if not any(key.startswith(start) for key in keys)] == []
-    assert {*left_out.SENTENCES, *left_out.FINDINGS} <= set(NAMES)
+    assert {*left_out.SENTENCES, *left_out.FINDINGS} <= set(section_names())
 
 
 def test_references_follow_what_is_shown():

@@ -8,7 +8,6 @@ import numpy as np
 
 from reportgen.analyses.analysis import Analysis
 from reportgen.data.groups import parts
-from reportgen.kernels.intervals import jeffreys
 from reportgen.kernels.rubin import pooled_p_value
 from reportgen.measures.evaluation import Evaluation
 from reportgen.measures.risk import RiskEvaluation
@@ -16,6 +15,7 @@ from reportgen.results.monitoring import BackTest
 from reportgen.results.tables import Results
 from reportgen.study.criteria import JEFFREYS_P
 from reportgen.study.validation_methods import method_of
+from reportgen.validation.bands import jeffreys_test
 
 
 def back_test(model: str, sample: str, evaluation: Evaluation, group: str | None = None) -> BackTest:
@@ -32,8 +32,7 @@ def _in_one_set(model: str, sample: str, evaluation: Evaluation, group: str | No
     expected = evaluation.expected.value[0] if evaluation.predictions.gives == "predictions" else math.nan
     p_value = None
     if isinstance(evaluation, RiskEvaluation):
-        size = evaluation.effective_size()
-        lower, upper, p_value = jeffreys(observed * size, size, expected)
+        lower, upper, p_value = jeffreys_test(evaluation, expected)
     else:
         lower, upper = evaluation.observed_interval()
     is_known = math.isfinite(observed)  # nobody may have reached the horizon

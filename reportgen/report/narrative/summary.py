@@ -25,7 +25,7 @@ from reportgen.results.analyses import Update
 from reportgen.results.chosen import OF_ONE_CLASS, chosen_measures
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
-from reportgen.results.rulings import ruled_criteria
+from reportgen.results.rulings import WORST_FIRST, ruled_criteria
 from reportgen.results.tables import Results
 from reportgen.study.validation_methods import DEVELOPMENT, method_of
 
@@ -47,11 +47,11 @@ def summary(prose: Prose) -> list[Text]:
 
 
 def criteria_verdict(prose: Prose) -> list[Text]:
-    """How many were met; those that were not come first."""
+    """How many had each ruling, the worst first."""
     rulings = [each.ruling for each in ruled_criteria(prose.results)]
     if not rulings:
         return []
-    kinds = sorted(dict.fromkeys(rulings), key=lambda kind: (kind == "met", kind != "not_met"))
+    kinds = sorted(dict.fromkeys(rulings), key=WORST_FIRST.index)
     tally = [
         prose.say(f"narrative.criteria.ruling.{kind}", number=rulings.count(kind), is_counted=len(kinds) > 1)
         for kind in kinds

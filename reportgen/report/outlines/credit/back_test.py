@@ -6,7 +6,7 @@ from reportgen.prose.formatting import percent
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Text
 from reportgen.report.document import Block, Number, Section, Table
-from reportgen.report.monitored import back_test_of, current_sample, rate_digits
+from reportgen.report.monitored import back_test_of, current_sample, rate_digits, set_rate
 from reportgen.report.narrative import counts
 from reportgen.report.narrative.passage import Passage
 from reportgen.report.narrative.performance import estimates
@@ -22,11 +22,12 @@ from reportgen.report.sections.cells import (
     p_cell,
     without_blanks,
 )
-from reportgen.report.sections.monitoring.grades import grades_section, rate_cell
+from reportgen.report.sections.monitoring.grades import grades_section, rate_cell, set_rate_note
 from reportgen.report.sentences import keys_of, paragraphs, table_notes
 from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import BackTest, Period
-from reportgen.study.validation_methods import label_of
+from reportgen.results.tables import Results
+from reportgen.study.validation_methods import APPARENT, label_of, method_of
 
 _MEASURES = ("oe_ratio", "calibration_slope", "brier")
 
@@ -51,7 +52,10 @@ def back_test_section(prose: Prose) -> Iterator[Section]:
         for each in models
     }
     rows = grouped(groups)
-    notes = table_notes(*measure_notes(prose, rows, keys), prose.say("credit.back_test.note"))
+    tests = [_back_test_beside(results, each.name, sample) for each in models for sample in samples]
+    is_tested = any(each and each.p_value is not None for each in tests)
+    test_note = prose.say("credit.back_test.note") if is_tested else ""
+    notes = table_notes(*measure_notes(prose, rows, keys), test_note, set_rate_note(prose, samples))
     table = Table("back-test", prose.say("credit.back_test.caption"), headed_by_sample(prose, samples), rows, notes)
     views = plates.views(prose, "calibration", models[0].evidence[-2:])
     shown: list[Block] = [table, *(plates.calibration_plate(view, "calibration") for view in views)]
@@ -71,15 +75,20 @@ def portfolio_sentence(passage: Passage, model: str) -> Text:
         return ""
     digits = rate_digits(test.observed, test.expected)
     periods = [each.level for each in results.rows(Period, sample=sample)]
+    rate = set_rate(results, sample)
+    is_fitted = not results.model(model).fixed
+    has_ratio = test.expected is not None and method_of(sample).validates
     return prose.say(
-        "credit.back_test.portfolio",
+        "credit.back_test.set_portfolio" if rate else "credit.back_test.portfolio",
         periods=prose.span(periods[0], periods[-1]) if len(periods) > 1 else "".join(periods),
         size=counts.size(prose, [results.sample(sample)]),
         sample=results.sample(sample).sample,
         observed=percent(test.observed, digits),
         expected=None if test.expected is None else percent(test.expected, digits),
-        ratio=passage.quoted(estimates(results, model, sample, ["oe_ratio"])) if test.p_value is not None else "",
+        ratio=passage.quoted(estimates(results, model, sample, ["oe_ratio"])) if has_ratio else "",
         p_value=test.p_value,
+        is_fitted_here=is_fitted and sample == APPARENT,
+        is_fitted_to_rate=is_fitted and set_rate(results, APPARENT) == rate,
     )
 
 
@@ -94,9 +103,16 @@ def calibration_sentence(passage: Passage, model: str) -> Text:
     return prose.say("credit.back_test.calibration", said=verdict.predicate(prose), is_clause=is_clause, slope=slope)
 
 
+def _back_test_beside(results: Results, model: str, sample: str) -> BackTest | None:
+    """That of the development data stands once, under the leading method of internal validation."""
+    if method_of(sample).internal and sample != shown_samples(results)[0]:
+        return None
+    return back_test_of(results, model, label_of(results.sample(sample).sample))
+
+
 def _rate_rows(prose: Prose, model: str, samples: list[str]) -> list[TableRow]:
     results = prose.results
-    tests = [back_test_of(results, model, label_of(results.sample(each).sample)) for each in samples]
+    tests = [_back_test_beside(results, model, each) for each in samples]
     digits = rate_digits(*(each.observed for each in results.rows(BackTest, model=model, group=None)))
     rows = {
         "observed": [rate_cell(prose, each, digits) if each else "" for each in tests],

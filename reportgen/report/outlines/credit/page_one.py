@@ -13,13 +13,18 @@ from reportgen.report.monitored import data_heading, followed_measures
 from reportgen.report.narrative.summary import criteria_verdict
 from reportgen.report.outlines.credit.summary import main_results, ranking_estimate
 from reportgen.report.sections import plates
-from reportgen.report.sections.monitoring.grades import concentration_values, graded_samples, grades_plate
+from reportgen.report.sections.monitoring.grades import (
+    concentration_values,
+    graded_samples,
+    grades_plate,
+    set_rate_note,
+)
 from reportgen.report.sections.monitoring.periods import gap_note, period_view
 from reportgen.report.sections.monitoring.standing import Standing
 from reportgen.report.sections.page_one.criteria_front import traffic_lights
 from reportgen.report.sections.page_one.headline import finding_blocks
 from reportgen.report.sections.page_one.room import room_left
-from reportgen.report.sentences import clipped, headed
+from reportgen.report.sentences import clipped, headed, table_notes
 from reportgen.report.words import Words
 from reportgen.results.monitoring import Period
 from reportgen.study.validation_methods import APPARENT, label_of
@@ -31,6 +36,7 @@ _MOST_CHALLENGERS = 2
 _LONGEST_FACT = 130
 # Millimetres.
 _SHORTER_CAPTIONS = 4.0  # than those that `room_left` allows for
+_WEIGHTING_NOTES = 9.0  # under the key figures and in the captions
 _LOWEST_FIGURE = 38.0
 _TALLEST_FIGURE = 58.0
 
@@ -42,10 +48,16 @@ def page_one(prose: Prose, opening: Document) -> Sequence[Block]:
     for most, fact_count in ((5, 4), (5, 3), (5, 2), (5, 1), (3, 1), (3, 0), (2, 0)):
         shown = [Facts(facts[:fact_count], small=True)] if facts[:fact_count] else []
         findings = finding_blocks(prose, most)
-        room = room_left(prose, opening.title, opening.byline, [*above, *shown, *findings]) + _SHORTER_CAPTIONS
+        room = room_left(prose, opening.title, opening.byline, [*above, *shown, *findings]) + _room_gained(prose)
         if room >= _LOWEST_FIGURE:
             return *above, *shown, *_figures(prose, min(room, _TALLEST_FIGURE)), *findings
     return *above, *finding_blocks(prose, 4), *_figures(prose, _TALLEST_FIGURE)
+
+
+def _room_gained(prose: Prose) -> float:
+    """Figures of periods have short captions, which those of the CAP and calibration are not."""
+    results = prose.results
+    return (_SHORTER_CAPTIONS if results.periods else 0) - (_WEIGHTING_NOTES if results.sampling else 0)
 
 
 def _conclusion(prose: Prose) -> Iterator[Block]:
@@ -106,7 +118,8 @@ def _key_figures(prose: Prose) -> Table:
         method=prose.place(model.internal_evidence) if model.internal_evidence and APPARENT in samples else "",
         previous=next((Words(prose).long_date(run.date) for run in results.previous), ""),
     )
-    return Table("headline", caption, standing.columns(prose.plain("stability.column")), tuple(rows))
+    notes = table_notes(set_rate_note(prose, samples))
+    return Table("headline", caption, standing.columns(prose.plain("stability.column")), tuple(rows), notes)
 
 
 def _figures(prose: Prose, height: float) -> list[Block]:

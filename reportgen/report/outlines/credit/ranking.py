@@ -32,15 +32,16 @@ from reportgen.results.chosen import MeasureKey
 from reportgen.results.monitoring import Change
 from reportgen.results.performance import SIGNIFICANCE
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import label_of, method_of
+from reportgen.study.validation_methods import INTERNAL, label_of, method_of
 
 _MEASURES = ("gini", "c", "c_uno", "auc", "ks")
 
 
 def shown_samples(results: Results) -> list[str]:
-    """The estimate at development, and then each later sample."""
+    """The estimate at development, those of any other method of internal validation, and then each other sample."""
     model = results.models[0]
-    samples = [model.internal_evidence or label_of(results.samples[0].sample), *results.external_samples]
+    methods = [each.name for each in INTERNAL.values() if each.validates]
+    samples = [model.internal_evidence or label_of(results.samples[0].sample), *methods, *results.external_samples]
     return [each for each in dict.fromkeys(samples) if results.was_evaluated(model.name, each)]
 
 

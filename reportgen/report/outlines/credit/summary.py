@@ -12,6 +12,7 @@ from reportgen.report.narrative.performance import estimates
 from reportgen.report.narrative.periods import drift_results
 from reportgen.report.narrative.summary import criteria_verdict, next_step
 from reportgen.report.outlines.credit.back_test import calibration_sentence, portfolio_sentence
+from reportgen.report.outlines.credit.bands import tested_bands
 from reportgen.report.outlines.credit.ranking import decline_verdict, declines
 from reportgen.report.sections.closing.conclusions import conclusions_section
 from reportgen.report.sections.closing.criteria import baseline_name, short_name
@@ -52,7 +53,7 @@ def _named(prose: Prose, ruled: Ruled) -> Text:
 
 
 def main_results(prose: Prose) -> Iterator[Text]:
-    """The back-test of the portfolio and of its grades, the ranking, and drift."""
+    """The back-test of the portfolio and of its grades or else its bands, the ranking, and drift."""
     results = prose.results
     model = results.models[0]
     passage = Passage(prose)
@@ -63,6 +64,8 @@ def main_results(prose: Prose) -> Iterator[Text]:
         yield prose.say(
             "credit.page.grades", total=len(tested), rejected=len(names), names=prose.words(names, _MOST_NAMED)
         )
+    else:
+        yield from tested_bands(prose)
     if rows := ranking_estimate(results, model):
         yield _ranking(prose, model, passage.clauses(rows)[0])
     yield from _drift(prose)

@@ -31,7 +31,7 @@ def decisions_section(prose: Prose) -> Iterator[Section]:
     tables = cutoff_tables(prose, samples)
     curves = _curves(prose, samples)
     said = paragraphs([*cutoff_sentences(prose, samples, tables), *benefit_results(prose, keys_of(curves))])
-    if blocks := (*said, *tables, *curves, *_bands(prose, samples), *_of_score(prose, samples)):
+    if blocks := (*said, *tables, *curves, *_bands(prose), *_of_score(prose, samples)):
         yield Section("decisions", prose.plain("decisions.heading"), blocks)
 
 
@@ -59,13 +59,27 @@ def _curves(prose: Prose, samples: Sequence[str]) -> list[Block]:
     return plates.arranged(figures)
 
 
-def _bands(prose: Prose, samples: Sequence[str]) -> Iterator[Block]:
-    """A correction has no bands, so held-out rows stand in for it."""
-    bands = prose.results.rows(Band, grade=None, model=prose.results.models[0].name)
-    banded = {band.sample for band in bands}
-    shown = [each for each in samples if each in banded] or best_internal(banded)
-    if not shown:
-        return
+def bands_in(prose: Prose, sample: str) -> list[Band]:
+    return prose.results.rows(Band, grade=None, model=prose.results.models[0].name, sample=sample)
+
+
+def banded_samples(prose: Prose) -> list[str]:
+    """Those whose bands are shown. A correction has none, so held-out rows stand in for it."""
+    if not prose.shows("risk_bands"):
+        return []
+    model = prose.results.models[0]
+    banded = {band.sample for band in prose.results.rows(Band, grade=None, model=model.name)}
+    return [each for each in model.evidence if each in banded] or best_internal(banded)
+
+
+def _bands(prose: Prose) -> Iterator[Block]:
+    if shown := banded_samples(prose):
+        yield from paragraphs(band_results(prose, shown[0], ["bands"]))
+        yield band_table(prose, shown)
+
+
+def band_table(prose: Prose, shown: Sequence[str]) -> Table:
+    bands = [band for sample in shown for band in bands_in(prose, sample)]
     counts = _band_counts(prose, shown)
     groups = {
         prose.sample_name(sample): [_band_row(prose, band, counts) for band in bands if band.sample == sample]
@@ -81,11 +95,10 @@ def _bands(prose: Prose, samples: Sequence[str]) -> Iterator[Block]:
         *number_columns(prose, "tables.column.p"),
     )
     notes = [prose.say("decisions.bands.note"), prose.say("decisions.bands.outcome_note") if counts else ""]
-    if any(band.withheld and band.sample in shown for band in bands):
+    if any(band.withheld for band in bands):
         notes.append(prose.say("decisions.bands.withheld", fewest=FEWEST_SUBJECTS))
     caption = prose.say("decisions.bands.caption", where=prose.where(shown))
-    yield from paragraphs(band_results(prose, shown[0], ["bands"]))
-    yield Table("bands", caption, columns, grouped(groups), table_notes(*notes))
+    return Table("bands", caption, columns, grouped(groups), table_notes(*notes))
 
 
 def _band_counts(prose: Prose, samples: Sequence[str]) -> list[str]:
@@ -95,8 +108,12 @@ def _band_counts(prose: Prose, samples: Sequence[str]) -> list[str]:
     return ["observed"] if prose.results.outcome.traits.has_classes else []
 
 
+def band_name(prose: Prose, band: Band) -> str:
+    return prose.plain("decisions.bands.band", lower=band.lower, upper=band.upper)
+
+
 def _band_row(prose: Prose, band: Band, counts: Sequence[str]) -> TableRow:
-    label = prose.plain("decisions.bands.band", lower=band.lower, upper=band.upper)
+    label = band_name(prose, band)
     if band.risk is None:
         return label, count_cell(band.rows)
     are_counted = prose.results.outcome.traits.has_classes

@@ -9,7 +9,8 @@ from reportgen.prose.text import Text
 from reportgen.report.document import Block, Cell, Figure, Number, Section, Table
 from reportgen.report.figures import grades
 from reportgen.report.figures.view import View
-from reportgen.report.monitored import back_test_of, data_heading, grades_in, rate_digits
+from reportgen.report.monitored import back_test_of, data_heading, grades_in, rate_digits, set_rate
+from reportgen.report.narrative.sampling import named_samples
 from reportgen.report.sections import plates
 from reportgen.report.sections.cells import TableRow, count_cell, grouped, number_columns, p_cell, text_column
 from reportgen.report.sentences import paragraphs, pointing, table_notes
@@ -71,7 +72,15 @@ def grade_results(prose: Prose, sample: str) -> Iterator[Text]:
 
 
 def rate_cell(prose: Prose, test: BackTest, digits: int) -> Number:
-    return Number(percent(test.observed, digits), prose.span(percent(test.lower, digits), percent(test.upper, digits)))
+    limits = "" if test.lower is None else prose.span(percent(test.lower, digits), percent(test.upper, digits))
+    return Number(percent(test.observed, digits), limits)
+
+
+def set_rate_note(prose: Prose, samples: Sequence[str]) -> Text:
+    """For a table with the event rates of these whole samples."""
+    results = prose.results
+    given = dict.fromkeys(results.sample(each).sample for each in samples if set_rate(results, each))
+    return prose.say("monitoring.set_rate_note", samples=named_samples(prose, given)) if given else ""
 
 
 def _as_back_test(band: Band) -> BackTest | None:
@@ -95,33 +104,34 @@ def _table(prose: Prose, samples: Sequence[str]) -> Table:
     by_sample = {sample: grades_in(results, model.name, sample) for sample in samples}
     every = [each for bands in by_sample.values() for each in bands]
     digits = rate_digits(*(each.risk or each.rate for each in every))
-    has_counts = results.outcome.traits.has_classes and not results.sampling
+    has_counts = results.outcome.traits.has_classes
     is_tested = any(each.p_value is not None for each in every)
     wanted = {"rows": True, "events": has_counts, "observed": True, "expected": model.has_calibration}
     names = [name for name, is_wanted in (wanted | {"jeffreys": is_tested}).items() if is_wanted]
 
-    def row(label: str, rows: int, test: BackTest | None) -> TableRow:
+    def row(label: str, rows: int, events: float | None, test: BackTest | None) -> TableRow:
         if test is None or test.observed is None:
             return label, count_cell(rows), *[""] * (len(names) - 1)
         cells: dict[str, Cell] = {
             "rows": count_cell(rows),
-            "events": count_cell(round(test.observed * rows)),
+            "events": count_cell(None if events is None else round(events)),
             "observed": rate_cell(prose, test, digits),
             "expected": Number(percent(test.expected, digits)),
-            "jeffreys": p_cell(test.p_value),
+            "jeffreys": "" if test.p_value is None else p_cell(test.p_value),
         }
         return label, *(cells[name] for name in names)
 
     groups = {}
     for sample, bands in by_sample.items():
-        own = [row(str(each.grade), each.rows, _as_back_test(each)) for each in bands]
-        whole = back_test_of(results, model.name, sample)
-        groups[data_heading(prose, sample)] = [*own, row(prose.plain("grades.all"), results.sample(sample).used, whole)]
+        own = [row(str(each.grade), each.rows, each.observed, _as_back_test(each)) for each in bands]
+        summary = results.sample(sample)
+        whole = row(prose.plain("grades.all"), summary.used, summary.events, back_test_of(results, model.name, sample))
+        groups[data_heading(prose, sample)] = [*own, whole]
     columns = (
         text_column(prose, "grades.column"),
         *number_columns(prose, *(f"monitoring.column.{name}" for name in names)),
     )
-    notes = [prose.say("grades.note", is_tested=is_tested)]
+    notes = [prose.say("grades.note", is_tested=is_tested), set_rate_note(prose, samples)]
     if any(each.withheld for each in every):
         notes.append(prose.say("grades.withheld_note", fewest=FEWEST_SUBJECTS))
     if any(sum(each.rows for each in bands) < results.sample(sample).used for sample, bands in by_sample.items()):
