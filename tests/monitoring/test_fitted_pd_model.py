@@ -158,8 +158,11 @@ def test_every_statement_is_printed_under_a_banks_label():
     report = undated(None, loans(600), about=about)
     text = text_of(report) + build_document(report.results).byline
     assert [key for key, typed in about.items() if typed not in text] == []
-    assert not re.findall("(?i)patient|participant|treatment|recruit|disease|health|index test|blinding", text)
-    assert "Statements by" not in text_of(with_holdout())
+    [appendix] = (each for each in build_document(report.results).appendices if each.key == "statements")
+    labels = " ".join(label for label, _ in appendix.blocks[-1].pairs)
+    assert "Dates covered" in labels
+    assert not re.findall("(?i)patient|participant|treatment|recruit|disease|health|index test|blinding", labels)
+    assert "statements" not in build_document(with_holdout().results).labels
 
 
 @pytest.mark.parametrize(
@@ -196,11 +199,12 @@ def test_the_body_follows_on_where_page_one_overflows(tmp_path):
     assert "were analysed" in second
 
 
-def test_the_notes_on_weighting_push_no_finding_off_page_one(tmp_path):
-    criteria = [on_now("oe_ratio", max=1 + place / 10) for place in range(7)]
-    about = {"intended_use": "Ranking applications.", "outcome_definition": "90 days past due."}
-    report = undated(loans(600, seed=1), loans(500), SET | {"grade": "grade"}, criterion=criteria, about=about)
-    first, second = printed(report, tmp_path)
-    assert "Findings" in first
-    assert "were analysed" not in first
-    assert not re.search("Warning|Serious", second)
+def test_the_figures_of_page_one_leave_room_for_the_notes_on_weighting():
+    criteria = [on_now("oe_ratio", max=1 + place / 10) for place in range(8)]
+    concluded = CREDIT | {"text": {"summary": "The committee has read this report. " * 42}}
+
+    def height(data):
+        report = undated(None, loans(2000).assign(w=[1, 1.01] * 1000), data, report=concluded, criterion=criteria)
+        return build_document(report.results).figures[0].drawn.get_figheight() * 25.4
+
+    assert height({}) - height({"sampling": {"weights": "w"}}) > 4  # a line of a note

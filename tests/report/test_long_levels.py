@@ -4,23 +4,24 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from report.studies import formula, run, subjects
 
 from reportgen.report.building import build_document
 from reportgen.report.figures import style
 
-LEVELS = [
+LEVELS = (
     "all earlier loans at this bank were repaid on time",
     "critical account, or other loans held at another bank",
-    "late payments in the past years",
-    "loans that are running and repaid on time so far",
+    "late payments in the past",
+    "loans running and repaid duly so far",
     "no loans",
-]
+)
 
 
 @cache
-def figures():
-    rows = subjects().assign(history=np.resize(LEVELS, 400))
+def figures(levels=LEVELS):
+    rows = subjects().assign(history=np.resize(levels, 400))
     document = build_document(run(rows, model=[formula("age + history")]).results)
     return {each.key: each for each in document.figures}
 
@@ -33,8 +34,13 @@ def test_a_shortened_comparison_keeps_both_levels_and_the_word_between():
     assert reference.startswith("all earlier")
 
 
-def test_the_names_of_levels_stand_apart_under_an_effect_plot():
-    figure = figures()["effects"].drawn
+def alike(length):
+    return tuple(f"{letter} is a loan in a run of loans to a firm"[:length].strip() for letter in "abcde")
+
+
+@pytest.mark.parametrize("levels", [LEVELS, *map(alike, (20, 23, 26, 29))])
+def test_the_names_of_levels_stand_apart_under_an_effect_plot(levels):
+    figure = figures(levels)["effects"].drawn
     with style.look():
         figure.draw_without_rendering()
         boxes = [each.get_window_extent() for each in figure.axes[-1].get_xticklabels()]
