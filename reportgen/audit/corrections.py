@@ -10,7 +10,7 @@ from reportgen.audit.conditions import by_method, either, in_samples, named, of_
 from reportgen.audit.explaining import WHOLE_ROW, Correction, Reach, RowTest
 from reportgen.results.performance import SUBGROUP_CURVE
 from reportgen.results.tables import ROW_TYPES
-from reportgen.study.validation_methods import APPARENT
+from reportgen.study.validation_methods import APPARENT, BOOTSTRAP
 
 ESTIMATES = ("measures", "differences", "subgroup_differences", "criteria")
 PERFORMANCE = (*ESTIMATES, "tests", "heterogeneity", "bands", "benefits", "curves", "sample_sizes", "updates")
@@ -22,6 +22,7 @@ ERRORS = ("se", *LIMITS)
 COEFFICIENT_ERRORS = ("se", "lower", "upper", "p_value")
 CURVE_MEASURES = ("ici", "e50", "e90", "emax")
 AT_A_CUTOFF = ("sensitivity", "specificity", "ppv", "npv")
+RATIOS = ("lr_positive", "lr_negative")
 CALIBRATION = ("calibration_slope", "calibration_intercept", *CURVE_MEASURES)
 
 
@@ -203,6 +204,14 @@ CORRECTIONS = (
         reaches=[
             Reach(ESTIMATES, where=[rows.pooled_over_all_rows, rows.is_pooled]),
             Reach(["heterogeneity"], where=[rows.pooled_over_all_rows]),
+        ],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="Likelihood ratios corrected for optimism are those of the corrected sensitivity and specificity.",
+        reaches=[
+            Reach(ESTIMATES, where=[in_samples(BOOTSTRAP), named(*RATIOS)]),
+            Reach(["tests"], where=[in_samples(BOOTSTRAP), either(*map(rows.tests_levels_in, RATIOS))]),
         ],
     ),
     Correction(

@@ -11,6 +11,7 @@ from reportgen.results.models import Coefficient, ModelSummary
 from reportgen.results.tables import Results
 
 INTERCEPT = "Intercept"
+_LEAST_IN_DECIMALS = 1e-4
 _LARGEST_EXPONENT = 700  # that a float can hold
 _MOST_OF_A_PREDICTOR = 24  # effects, beyond which only those at the commonest levels of other factors are printed
 _NIL = 1e-5  # standard errors, below which a coefficient is 0 but for rounding
@@ -98,6 +99,8 @@ def _ratio(log: float | None, row: Effect | Coefficient) -> str:
     if log is None:
         return number(None)
     ratio = math.exp(min(log, _LARGEST_EXPONENT))
+    if _LEAST_IN_DECIMALS <= ratio < 0.1:
+        return number(ratio, decimals(ratio, figures=2))
     if not 0.1 <= ratio < 100:
         return number(ratio)
     size = max(abs(row.estimate) / 3, row.se or 0) or 1

@@ -45,7 +45,8 @@ def starter_study(
         unsettled=[each.name for each in others if each.refusal],
         factors=[each for each in usable if each.kind == "factor" and each.counts],
         coded=[each for each in usable if each.kind == "number" and 1 < len(each.counts) <= _MOST_CODES],
-        identifiers=[each.name for each in others if each.kind == "identifier"],
+        identifiers=[each for each in others if each.kind == "identifier"],
+        row_count=found.rows,
         has_risks=any(map(_may_be_risks, others)),
         has_gaps=any(each.missing for each in usable),
     )

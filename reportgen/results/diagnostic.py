@@ -21,7 +21,7 @@ class PredictiveValue(Estimate):
 def gives_predictive_values(ratio: Estimate | None) -> bool:
     """Whether they rest on this likelihood ratio, and not on the sensitivity and specificity.
 
-    It has no interval where a cell is empty, and its correction for optimism is far less stable than theirs.
+    It has no interval where a cell is empty, and after correction for optimism it comes from those two itself.
     """
     return ratio is not None and ratio.upper is not None and not method_of(ratio.sample).corrected
 

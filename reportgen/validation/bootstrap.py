@@ -19,6 +19,7 @@ from reportgen.models.formula_model import refits_lightly
 from reportgen.results.performance import Estimate, Resampling, Scatter
 from reportgen.results.row import Row
 from reportgen.study.validation_methods import BOOTSTRAP
+from reportgen.validation.corrected_ratios import with_ratios_from_shares
 from reportgen.validation.over_sets import resampled_to_pooled
 from reportgen.validation.parts import AssessedPart, AssessedWithRests
 from reportgen.validation.performance import Assessment, Performance, curve_points
@@ -94,7 +95,10 @@ class Bootstrap:
         """`place` is that of the rows in `Draws.optimism`."""
         optimism = {name: draws.optimism[place] for name, draws in self.draws.items()}
         shifts = {name: np.zeros(each.shape[1]) for name, each in optimism.items()}
-        shifts |= {name: _mean(optimism[name]) for name in self.refitted}
+        for name in self.refitted:
+            optimism[name], shifts[name] = with_ratios_from_shares(
+                optimism[name], _mean(optimism[name]), self._columns[name], apparent.models[name].summaries
+            )
         models = {
             name: Performance(
                 _shifted(apparent.models[name].summaries, self._columns[name], shifts[name], optimism[name], stretch)

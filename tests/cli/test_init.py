@@ -146,3 +146,10 @@ def test_a_banks_file_without_pds_gets_a_fitted_model_that_runs(folder):
     results = reportgen.run("study.toml", jobs=1).results
     assert results.bands
     assert len(ruled_criteria(results)) == 1
+
+
+@pytest.mark.parametrize("rows_each", [1, 2])
+def test_an_identifier_that_repeats_is_marked(folder, rows_each):
+    FRAME.assign(ID=1000 + FRAME.index // rows_each).to_csv("visits.csv", index=False)
+    assert command("init", "visits.csv") == 0
+    assert ('CHECK: values of "ID" repeat' in comments(folder / "study.toml")) == (rows_each > 1)

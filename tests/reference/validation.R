@@ -5,6 +5,13 @@ draws <- read.csv("draws.csv")
 drawn <- function(prefix) draws[startsWith(names(draws), prefix)]
 by_sex <- function(outcome, d, p) lapply(split(seq_along(p), d$sex), function(rows) outcome$measures(d[rows, ], p[rows]))
 
+# Likelihood ratios come from the corrected sensitivity and specificity.
+with_ratios <- function(m) {
+  if (!"lr_positive" %in% names(m)) return(m)
+  m[["lr_positive"]] <- m[["sensitivity"]] / (1 - m[["specificity"]])
+  m[["lr_negative"]] <- (1 - m[["sensitivity"]]) / m[["specificity"]]
+  m
+}
 corrected <- function(outcome, learn, resamples = drawn("rows")) {
   judge <- function(d, p) list(all = outcome$measures(d, p), sex = by_sex(outcome, d, p), decision = decision_curve(outcome, d, p))
   own <- outcome$predict(learn(d), d)
@@ -15,7 +22,10 @@ corrected <- function(outcome, learn, resamples = drawn("rows")) {
     rows <- rep(seq_along(counts), counts)
     unlist(judge(d[rows, ], p[rows])) - unlist(judge(d, p))
   }, resamples, refits)
-  c(relist(unlist(apparent) - rowMeans(optimism), apparent), instability = mean(abs(unlist(refits) - own)))
+  less <- relist(unlist(apparent) - rowMeans(optimism), apparent)
+  less$all <- with_ratios(less$all)
+  less$sex <- lapply(less$sex, with_ratios)
+  c(less, instability = mean(abs(unlist(refits) - own)))
 }
 held_out <- function(outcome, fold) {
   p <- numeric(nrow(d))

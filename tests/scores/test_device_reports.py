@@ -236,3 +236,14 @@ def test_no_default_band_straddles_the_cutoff(tmp_path, higher, cutoff):
     is_below = READINGS.points <= cutoff if higher == "safer" else READINGS.points < cutoff
     assert is_below.sum() in np.cumsum([band.rows for band in bands])
     assert min(band.rows for band in bands) >= len(READINGS) / 10
+
+
+@pytest.mark.parametrize("resamples", [0, 10])
+def test_the_methods_say_how_likelihood_ratios_were_corrected(resamples):
+    report = run(subjects(), model=[formula()], decision={"cutoffs": [0.4]}, validation={"bootstrap": resamples})
+    assert ("those of the corrected sensitivity and specificity" in said(report)) == bool(resamples)
+
+
+def test_the_methods_name_the_allowance_for_repeated_rows_in_the_error_of_c(repeated, imputed):
+    assert "Obuchowski" in said(repeated)
+    assert "Obuchowski" not in said(imputed)

@@ -116,3 +116,33 @@ def test_a_single_discordant_pair_keeps_its_interval():
     c = next(row for row in rows if row.name == "c")
     assert (c.estimate, c.se) == pytest.approx((1 - 1 / 400, np.sqrt(2) / 400))
     assert 0.95 < c.lower < c.estimate
+
+
+@pytest.mark.parametrize("cutoff", [0.15, 0.3, 0.5])
+def test_corrected_likelihood_ratios_are_those_of_the_corrected_shares(cutoff):
+    results = reportgen.fit(DATA, FORMULA, cutoffs=cutoff, bootstrap=50, folds=0, split=0, jobs=1).results
+    sensitivity, specificity, positive, negative = (
+        results.measure("model", "bootstrap", name, cutoff).estimate
+        for name in ("sensitivity", "specificity", "lr_positive", "lr_negative")
+    )
+    assert positive == pytest.approx(sensitivity / (1 - specificity), rel=1e-9)
+    assert negative == pytest.approx((1 - sensitivity) / specificity, rel=1e-9)
+
+
+def test_the_error_of_a_corrected_likelihood_ratio_is_the_delta_method_on_the_optimism_of_its_shares():
+    def shares(model, rows):
+        calls = model.predict(rows) >= 0.3
+        return np.array([calls[rows.died == 1].mean(), calls[rows.died == 0].mean()])
+
+    counts = Units.of(DATA.died.to_numpy(), None).bootstrap(1, range(30)).astype(int)
+    resamples = [DATA.loc[DATA.index.repeat(each)].reset_index() for each in counts]
+    refits = [smf.logit(FORMULA, each).fit(disp=False) for each in resamples]
+    optimism = np.array([shares(fit, rows) - shares(fit, DATA) for fit, rows in zip(refits, resamples, strict=True)])
+    corrected = shares(smf.logit(FORMULA, DATA).fit(disp=False), DATA) - optimism.mean(axis=0)
+    of_log = (optimism / corrected) @ [1, -1]
+    results = reportgen.fit(DATA, FORMULA, cutoffs=0.3, bootstrap=30, folds=0, split=0).results
+    row = results.measure("model", "bootstrap", "lr_positive", 0.3)
+    overfitting = (
+        2 * (results.measure("model", "apparent", "lr_positive", 0.3).estimate - row.estimate) ** 2 / PARAMETERS
+    )
+    assert row.se**2 == pytest.approx(row.estimate**2 * of_log.var(ddof=1) + overfitting, rel=1e-6)

@@ -1,11 +1,10 @@
 """Where each statement of `[about]` stands in a manuscript, and the gaps that mark those still to be written."""
 
-import re
 from collections.abc import Iterable
 
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Gap, Text, unstyled
-from reportgen.report.authored import authors_blocks
+from reportgen.report.authored import authors_blocks, typed_paragraphs
 from reportgen.report.document import Block, Paragraph
 from reportgen.report.sections.closing.checklist import ENTRIES, Entry, given_statements, unmet_needs
 from reportgen.report.sentences import paragraph, paragraphs, sentences
@@ -63,9 +62,7 @@ _ENTRIES = {entry.about: entry for entry in ENTRIES}
 
 
 def stated(prose: Prose, key: str) -> list[str]:
-    """The paragraphs of one statement, without the line breaks of the study file."""
-    typed = given_statements(prose.results).get(key, "")
-    return [" ".join(each.split()) for each in re.split(r"\n\s*\n", typed) if each.strip()]
+    return typed_paragraphs(given_statements(prose.results).get(key, ""))
 
 
 def own_paragraphs(prose: Prose, keys: Iterable[str]) -> list[Paragraph]:

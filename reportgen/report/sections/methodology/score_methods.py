@@ -12,8 +12,9 @@ from reportgen.report.sections.classification.non_inferiority import asks_superi
 from reportgen.results.chosen import OF_ONE_CLASS
 from reportgen.results.compared import comparisons
 from reportgen.results.diagnostic import RATIO_BEHIND, IndeterminateEstimate, gives_predictive_values
+from reportgen.results.performance import Estimate
 from reportgen.results.tables import Results
-from reportgen.study.validation_methods import method_of
+from reportgen.study.validation_methods import BOOTSTRAP, method_of
 
 _MOST_CUTOFFS = 12
 
@@ -97,6 +98,8 @@ def _ratio_intervals(prose: Prose) -> Iterator[Text]:
     has_ratios = results.outcome.traits.has_classes
     if has_ratios and (shown or not any_calibration(results)):
         yield prose.say("score_methods.ratios", has_prevalences=len(recovered) < len(shown))
+    if results.rows(Estimate, sample=BOOTSTRAP, name="lr_positive"):
+        yield prose.say("score_methods.corrected_ratios")
     if corrected := [method_of(row.sample).corrected for row in recovered if row.upper is not None]:
         causes = {"is_corrected": any(corrected), "lacks_interval": not all(corrected)}
         yield prose.say("score_methods.recovered", has_ratios=has_ratios, **causes)

@@ -227,4 +227,5 @@ def _range_cell(prose: Prose, rows: Sequence[Estimate]) -> str:
     if not rows:
         return ""
     values = [row.estimate or 0 for row in rows]
-    return prose.limits(min(values), max(values), digits_for(rows[0], prose.results.definition(rows[0].name).digits))
+    least = rows[values.index(min(values))]
+    return prose.limits(min(values), max(values), digits_for(least, prose.results.definition(least.name).digits))
