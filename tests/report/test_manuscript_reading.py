@@ -215,7 +215,7 @@ def test_an_equation_breaks_only_between_terms():
 
 
 def test_only_a_long_statement_may_run_over_a_page_in_word(tmp_path):
-    about = {"funding": "None at all.", "limitations": "There are many. " * 60}
+    about = {"funding": "None at all.", "conflicts": "There are many. " * 60}
     run(subjects(), model=[formula()], validation=UNSAMPLED, about=about).save(tmp_path / "report.docx")
     word = docx.Document(tmp_path / "report.docx")
     whole = {row.cells[-1].text[:9]: row._tr.xpath("w:trPr/w:cantSplit") for each in word.tables for row in each.rows}

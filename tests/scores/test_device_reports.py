@@ -244,6 +244,8 @@ def test_the_methods_say_how_likelihood_ratios_were_corrected(resamples):
     assert ("those of the corrected sensitivity and specificity" in said(report)) == bool(resamples)
 
 
-def test_the_methods_name_the_allowance_for_repeated_rows_in_the_error_of_c(repeated, imputed):
-    assert "Obuchowski" in said(repeated)
-    assert "Obuchowski" not in said(imputed)
+@pytest.mark.parametrize("data", [{}, {"id": "visitor"}])
+def test_the_methods_name_the_allowance_for_repeated_rows_in_the_error_of_c(data):
+    rows = subjects().assign(visitor=lambda frame: frame.index // 2)
+    report = run(None, {"A": rows}, data, model=[SUM], report=DIAGNOSTIC)
+    assert ("Obuchowski" in said(report)) == bool(data)
