@@ -244,7 +244,7 @@ def test_the_methods_say_how_likelihood_ratios_were_corrected(resamples):
     assert ("those of the corrected sensitivity and specificity" in said(report)) == bool(resamples)
 
 
-@pytest.mark.parametrize("data", [{}, {"id": "visitor"}])
+@pytest.mark.parametrize("data", [{}, {"id": "visitor", "as_is": ["visitor"]}])
 def test_the_methods_name_the_allowance_for_repeated_rows_in_the_error_of_c(data):
     rows = subjects().assign(visitor=lambda frame: frame.index // 2)
     report = run(None, {"A": rows}, data, model=[SUM], report=DIAGNOSTIC)
