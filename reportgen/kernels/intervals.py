@@ -73,7 +73,8 @@ class Scale:
     def is_too_steep(self, estimate: float, se: float) -> bool:
         """Whether so near an end of a closed range that the interval would stretch towards the other end."""
         room = min(estimate - self.lowest, self.highest - estimate)
-        return bool(np.isfinite(self.highest - self.lowest) and 0 < room < _LEAST_ROOM * se)
+        is_stretched = np.isfinite(self.highest - self.lowest) and self.forward is not _same
+        return bool(is_stretched and 0 < room < _LEAST_ROOM * se)
 
 
 def _same(x: Array) -> Array:

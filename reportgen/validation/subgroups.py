@@ -11,7 +11,7 @@ from reportgen.kernels.arrays import Array
 from reportgen.kernels.clustering import allowing_for_clusters
 from reportgen.kernels.distributions import TestValue, chi_squared_test
 from reportgen.kernels.sampling import design_test
-from reportgen.kernels.statistic import Summary
+from reportgen.kernels.statistic import ROUNDING, Summary
 from reportgen.measures.measure import Interval
 from reportgen.results.performance import HypothesisTest, SubgroupDifference
 from reportgen.results.row import Row
@@ -42,13 +42,15 @@ def subgroup_rows(
                 yield from _heterogeneity(model, sample, key, column, summaries)
 
 
-def _has_error(summary: Summary) -> bool:
-    return bool(np.isfinite(summary.value) and summary.independent_variance > 0)
+def _has_error(key: Key, summary: Summary) -> bool:
+    """Where all have one prediction, rounding can leave a trace of an error. A ceiling tells the measure's size."""
+    least = ROUNDING**2 if np.isfinite(key.measure.scale.highest) else 0
+    return bool(np.isfinite(summary.value) and summary.independent_variance > least)
 
 
 def _difference(model: str, sample: str, key: Key, part: Part, own: Summary, rest: Summary) -> Iterator[Row]:
     are_shares = bool(own.trials and rest.trials and np.isfinite([own.value, rest.value, own.se, rest.se]).all())
-    if not (are_shares or (_has_error(own) and _has_error(rest))):
+    if not (are_shares or (_has_error(key, own) and _has_error(key, rest))):
         return
     gap = Summary.combination(np.array([1.0, -1.0]), [own, rest])
     interval = key.measure.difference_interval(gap, key.at)
@@ -96,7 +98,7 @@ def _with_pooled_errors(summaries: Sequence[Summary]) -> Sequence[Summary]:
 
 
 def _heterogeneity(model: str, sample: str, key: Key, column: str, summaries: Sequence[Summary]) -> Iterator[Row]:
-    known = list(filter(_has_error, _with_pooled_errors(summaries)))
+    known = [each for each in _with_pooled_errors(summaries) if _has_error(key, each)]
     if len(known) > 1:
         group = f"{column}:{key.measure.name}"
         test = _MeasureByLevel(known).cochran_test()
