@@ -9,6 +9,7 @@ from reportgen.audit.compare import RowDifference, is_number
 from reportgen.audit.explaining import Condition, Recomputation, RowTest
 from reportgen.findings.data import events_per_parameter
 from reportgen.findings.evidence import FEWEST_FOR_BOOTSTRAP
+from reportgen.kernels.statistic import ROUNDING
 from reportgen.results.analyses import CensoringCheck
 from reportgen.results.judgements import Finding
 from reportgen.results.models import ModelSummary
@@ -148,6 +149,10 @@ def imputes(model: ModelSummary) -> bool:
     return bool(model.predictor and model.predictor.get("imputer"))
 
 
+def selects(model: ModelSummary) -> bool:
+    return model.select is not None
+
+
 def in_weighted_sample(run: Recomputation, change: RowDifference) -> bool:
     sample = change.text("sample") or DEVELOPMENT
     data = DEVELOPMENT if method_of(sample).internal else sample
@@ -196,6 +201,18 @@ def has_certain_subgroup(run: Recomputation, change: RowDifference) -> bool:
     rows = run.results.rows(Estimate, model=change.text("model"), sample=change.text("sample"), name=name)
     own = (each for each in rows if each.at is not None and each.at == change.row.get("at"))
     return any(each.estimate in (0, 1) and (each.group or "").startswith(f"{column}=") for each in own)
+
+
+def has_constant_subgroup(run: Recomputation, change: RowDifference) -> bool:
+    """A comparison of the levels of a column, in one of which the measure has no error but that of rounding."""
+    if change.table == "tests":
+        column, _, name = change.text("group").rpartition(":")
+    else:
+        column = change.text("group").partition("=")[0]
+        name = change.text("name")
+    rows = run.results.rows(Estimate, model=change.text("model"), sample=change.text("sample"), name=name, at=None)
+    own = (each for each in rows if (each.group or "").startswith(f"{column}="))
+    return any(each.se is not None and each.se <= ROUNDING for each in own)
 
 
 def beside_small_subgroup(run: Recomputation, change: RowDifference) -> bool:

@@ -87,6 +87,16 @@ CORRECTIONS = (
     ),
     Correction(
         version="0.2.0",
+        sentence="Rounding no longer gives a p-value or a difference to a subgroup in which all have one prediction.",
+        reaches=[Reach(["tests", "subgroup_differences"], where=[rows.has_constant_subgroup])],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="Predictions that are all alike have no standardised difference between samples.",
+        reaches=[Reach(["shifts"], ["standardised_difference"], [rows.is_withdrawn])],
+    ),
+    Correction(
+        version="0.2.0",
         sentence="The results now hold a shrunk form of each regression.",
         reaches=[Reach(["models", "coefficients"], [WHOLE_ROW], [rows.is_new, rows.of_shrunk_model])],
     ),
@@ -137,6 +147,11 @@ CORRECTIONS = (
                 where=[by_method("ridge", "lasso"), either(rows.from_refits, rows.of_altered_model, rows.is_slight)],
             )
         ],
+    ),
+    Correction(
+        version="0.2.0",
+        sentence="Backward selection refits by other steps. That moves last digits, and these can decide a tie.",
+        reaches=[Reach(OF_A_MODEL, where=[of_model(rows.selects), either(rows.from_refits, named("distribution"))])],
     ),
     Correction(
         version="0.2.0",

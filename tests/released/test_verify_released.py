@@ -13,13 +13,14 @@ import reportgen
 from reportgen.audit.releases import EARLIER
 
 STUDIES = sorted(path.stem for path in Path(__file__).with_name("0.1.0").glob("*.toml"))
+DOCUMENTS = ["plain.html", "plain.pdf", "plain.docx", "compared.html", "competing.html"]
 
 
 def row(content, table, **wanted):
     return next(each for each in content[table] if wanted.items() <= each.items())
 
 
-@pytest.mark.parametrize("name", [*(f"{study}.json" for study in STUDIES), "plain.html", "plain.pdf", "plain.docx"])
+@pytest.mark.parametrize("name", [*(f"{study}.json" for study in STUDIES), *DOCUMENTS])
 def test_an_honest_report_is_verified(released, name):
     found = reportgen.verify(released / name, jobs=1)
     assert found.differences == ()
@@ -110,6 +111,19 @@ def test_a_number_changed_in_a_printed_table(released, suffix):
         edit_word(report, lambda parts: parts.update({"word/document.xml": forged(parts["word/document.xml"])}))
     [difference] = reportgen.verify(report, jobs=1).differences
     assert (difference.what, difference.stored[:5]) == ('the row "c statistic"', "0.999")
+
+
+@pytest.mark.parametrize(("model", "column"), [("full", "se"), ("core", "aic")])
+def test_a_number_changed_where_several_models_share_a_label(released, model, column):
+    content = json.loads((released / "compared.json").read_bytes())
+    if column == "se":
+        true = f"{row(content, 'coefficients', model=model, term='Intercept')['se']:.2f}"
+    else:
+        true = f"{row(content, 'measures', model=model, name='aic')['estimate']:.1f}"
+    report = released / "compared.html"
+    report.write_bytes(report.read_bytes().replace(f">{true}".encode(), f">7{true}".encode(), 1))
+    differences = reportgen.verify(report, jobs=1).differences
+    assert {(each.part, f"7{true}" in each.stored) for each in differences} == {("printed text", True)}
 
 
 def test_a_study_that_is_now_refused_says_so_and_why(released):

@@ -82,6 +82,8 @@ def main():
     for path in sorted(HERE.glob("*.toml")):
         report = reportgen.run(path, jobs=1, date=DATE)
         content = saved_packed(report, f"{path.stem}.json")
+        if path.stem in ("compared", "competing"):
+            saved_packed(report, f"{path.stem}.html")
         predicted += predictions(path.stem, report, content)
     pd.DataFrame(predicted, columns=["study", "model", *range(PREDICTED_ROWS)]).to_csv(
         HERE / "predictions.csv", index=False
