@@ -70,7 +70,7 @@ class OpenFile:
         recipe = recipe.for_header(map(cell_text, self.file.raw.header))
         request = recipe.request(wanted)
         selection = None
-        if recipe.conditions.expressions:
+        if recipe.conditions:
             file, screened = self._screened
             file.check_header(request)
             derivations = recipe.derivations.possible([name for name in request.expressed if name in screened])

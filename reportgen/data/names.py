@@ -9,10 +9,10 @@ _PERSON = r"(patient|pat|pt|subject|subj|usubj|participant|person|record|case|cl
 _CENSORING = re.compile(
     r"(is|un|not)?(cnsr|cens|censd|censor\w*|censur\w*|zensi\w+|zensur\w*)|\w{2,4}(cnsr|cens|censor)"
 )
-_PERSONAL = re.compile(
-    rf"{_PERSON}({_NUMBER}|name)?|id{_PERSON}|(medicalrecord|nhs|chart){_NUMBER}|id|pid|mrn|ssn|seqn|initials"
-    r"|(first|last|full|given|family|sur|fore)?name"
+_SUBJECT_ID = re.compile(
+    rf"({_PERSON}|medicalrecord|nhs|chart){_NUMBER}|id({_PERSON})?|pid|mrn|ssn|seqn|patient|subject|participant"
 )
+_PERSONAL = re.compile(rf"{_SUBJECT_ID.pattern}|{_PERSON}(name)?|initials|(first|last|full|given|family|sur|fore)?name")
 _ROW = re.compile(rf"(row|obs|serial|seq|index){_NUMBER}?|rownames?")
 _SITE = re.compile(rf"(study|trial)?(site|centre|center|hospital|hosp|clinic|institution|inst)({_NUMBER}|name)?")
 
@@ -37,6 +37,11 @@ def names_censoring(name: str) -> bool:
 def names_person(name: str) -> bool:
     """As patient_id, MRN and surname do."""
     return bool(_PERSONAL.fullmatch(_joined(name)))
+
+
+def names_subject_id(name: str) -> bool:
+    """One that no two subjects share, as they may a surname."""
+    return bool(_SUBJECT_ID.fullmatch(_joined(name)))
 
 
 def names_identifier(name: str) -> bool:

@@ -12,7 +12,7 @@ from reportgen.data.relevelling import LevelNames
 from reportgen.data.selection import Conditions
 from reportgen.data.table import Request
 from reportgen.errors import InputError, setting
-from reportgen.formula.syntax import parse_expression
+from reportgen.formula.syntax import parse_exclusion, parse_expression
 from reportgen.spelling import level_key
 from reportgen.study.basics import Value, as_level
 from reportgen.study.schema import Study
@@ -34,7 +34,7 @@ class Recipe:
         levels = {column: data.level_names(column) for column in data.levels}
         stated = Preparation(derive=data.derived_in(sample), levels=levels)
         where = parse_expression(source.where) if source.where else None
-        conditions = Conditions(where, {reason: parse_expression(text) for reason, text in data.exclude.items()})
+        conditions = Conditions(where, {reason: parse_exclusion(text) for reason, text in data.exclude.items()})
         return cls(stated=stated, carried=cls.merged(stored, stated), own=list(source.derive), conditions=conditions)
 
     @staticmethod
@@ -91,12 +91,15 @@ class Recipe:
         computed = steps.sources(name for name, each in steps.steps.items() if each.root.bare.kind != "column")
         levelled = list(self.whole.levels)
         as_is = [*wanted.as_is, *self._levels_as_typed()]
+        # A `.` may make a predictor of any column.
+        matched = [] if wanted.everything else self.conditions.only_matched
+        identifiers = steps.renamed([*wanted.identifiers, *matched])
         return replace(
             wanted,
             required=required,
             optional=_others(steps.sources(wanted.optional), required),
             categorical={*steps.renamed([*wanted.categorical, *levelled]), *_others(self._only_named(steps), analysed)},
-            identifiers=_others(steps.renamed(wanted.identifiers), [*analysed, *computed, *steps.renamed(levelled)]),
+            identifiers=_others(identifiers, [*analysed, *computed, *steps.renamed(levelled)]),
             explained=steps.renamed([*wanted.explained, *levelled]),
             as_is=list(dict.fromkeys([*as_is, *steps.renamed(as_is)])),
             further_codes=self._further_codes(wanted, steps),

@@ -3,7 +3,7 @@
 The sign is often in a column that the study does not name. Such a column is read only if its name gives cause.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ Glance = Callable[[Sequence[str]], pd.DataFrame]  # further columns of the file,
 _REDCAP_COLUMNS = ("redcap_event_name", "redcap_repeat_instrument")
 _NEARLY_ALL = 0.98  # leaves room for a few slips in the data
 _FEWEST_SHARED_IDS = 5
+_FEWEST_IDS = 10  # fewer values are more likely to be groups
 
 
 def check_records(
@@ -30,7 +31,7 @@ def check_records(
     `used` are the columns that the models read, and `time_sources` those of the file that the time is made from.
     """
     _check_redcap(study, table, used, glance)
-    notes = _check_ids(study, table, glance)
+    notes = [*_check_ids(study, table, glance), *_undeclared_ids(study, table, used, glance)]
     _check_starts(study, table, glance, time_sources)
     return notes
 
@@ -89,6 +90,22 @@ def _check_ids(study: Study, table: DataTable, glance: Glance) -> list[Note]:
         values = {"file": table.name, "id": data.id, "site": site, "shared": shared.nunique()}
         notes.append(Note("ids_at_several_sites", values, doubt=True))
     return notes
+
+
+def _undeclared_ids(study: Study, table: DataTable, used: Sequence[str], glance: Glance) -> Iterator[Note]:
+    """Without `id`, the rows of one subject count as independent, and may fall in different folds."""
+    if study.data.id:
+        return
+    units = (name for sampling in study.data.samplings.values() for name in sampling.columns)
+    has_role = set(map(level_key, [*used, *study.outcome.columns, *study.data.grouping, *units]))
+    suspects = _doubtable(study, table, lambda name: names.names_subject_id(name) and level_key(name) not in has_role)
+    for name, ids in glance(suspects).items():
+        rows = int(ids.count())
+        distinct = ids.nunique()
+        if _FEWEST_IDS <= distinct < rows:
+            values = {"file": table.name, "column": name, "rows": rows, "distinct": distinct}
+            yield Note("repeated_ids", values, doubt=True)
+            return
 
 
 def _are_the_same_subjects(rows: pd.DataFrame, id_column: str) -> bool:

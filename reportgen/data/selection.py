@@ -29,13 +29,27 @@ class Conditions:
     where: Expression | None
     exclusions: Mapping[str, Expression]
 
+    def __bool__(self) -> bool:
+        return bool(self.where or self.exclusions)
+
     @property
-    def expressions(self) -> list[Expression]:
+    def _all(self) -> list[Expression]:
         return [*filter(None, [self.where]), *self.exclusions.values()]
 
     @property
+    def expressions(self) -> list[Expression]:
+        """Those that judge each row by itself."""
+        return [each for each in self._all if not each.finds_repeats]
+
+    @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(name for each in self.expressions for name in each.columns))
+        return list(dict.fromkeys(name for each in self._all for name in each.columns))
+
+    @property
+    def only_matched(self) -> list[str]:
+        """The columns that serve only to find repeated rows."""
+        computed = {name for each in self.expressions for name in each.columns}
+        return [name for name in self.columns if name not in computed]
 
 
 @dataclass(frozen=True)
@@ -79,7 +93,9 @@ class Selector:
         left = where.truth == 1
         undecided = np.isnan(where.truth)
         excluded = {}
-        for reason, answer in zip(conditions.exclusions, answers, strict=True):
+        in_turn = iter(answers)
+        for reason, condition in conditions.exclusions.items():
+            answer = self._repeats(condition.columns, left) if condition.finds_repeats else next(in_turn)
             excluded[reason] = int(np.count_nonzero(left & (answer.truth == 1)))
             left &= answer.truth != 1
             undecided &= answer.truth != 1
@@ -128,6 +144,23 @@ class Selector:
             sources = self.derivations.sources(condition.columns)
             answers.append(_Answer(np.where(blocked, np.nan, truth), blocked, sources, steps))
         return answers
+
+    def _repeats(self, names: Sequence[str], left: np.ndarray) -> _Answer:
+        """Among the rows that are left. The file's columns are matched as typed, since long numbers would round."""
+        truth = np.zeros(len(left))
+        if left.any():
+            copied = {name: self.derivations.renamed([name]) for name in names}
+            typed = [source for sources in copied.values() for source in sources]
+            computed = [name for name in names if not copied[name]]
+            bench = self._bench(self.screened)
+            self._derive(bench, computed)
+            keys = [bench.columns[name][left] for name in computed]
+            if typed:
+                as_typed = replace(self.request, required=typed, optional=(), everything=False, identifiers=typed)
+                keys.append(self.file.part(left, as_typed).frame)
+            rows = pd.concat(keys, axis=1, ignore_index=True)
+            truth[left] = rows.duplicated() & rows.notna().all(axis=1)
+        return _Answer(truth, np.zeros(len(left), bool), (), ())
 
     def _refuse_faults(self, answer: _Answer, rows: np.ndarray) -> None:
         blocked = answer.blocked & rows

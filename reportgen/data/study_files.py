@@ -16,7 +16,7 @@ from reportgen.data.selection import Conditions
 from reportgen.data.stacked import Stack, check_unstacked
 from reportgen.data.table import DataTable, Request
 from reportgen.errors import InputError, first_rows, listing, setting
-from reportgen.formula.syntax import parse_expression
+from reportgen.formula.syntax import parse_exclusion
 from reportgen.spelling import level_key
 from reportgen.study.inputs import Inputs
 from reportgen.study.sampling import SamplingSettings
@@ -115,7 +115,7 @@ class StudyFiles:
         wanted = wanted_columns(self.study, needs, sample)
         request = recipe.opening_request(wanted)
         conditions = (text for each in self.study.sensitivity_analysis for text in each.exclude.values())
-        further = [name for text in conditions for name in parse_expression(text).columns]
+        further = [name for text in conditions for name in parse_exclusion(text).columns]
         sources = recipe.derivations.sources(further)
         return replace(request, optional=[*request.optional, *sources], expressed=[*request.expressed, *sources])
 
@@ -128,7 +128,7 @@ def _drawn(
     study: Study, sampling: SamplingSettings, file: OpenFile, sample: str, recipe: Recipe, wanted: Request
 ) -> pd.DataFrame | None:
     """The design's columns in all rows of a file of which the sample is a part. Rows left out cause no refusal."""
-    if not recipe.conditions.expressions:
+    if not recipe.conditions:
         return None
     columns = [*sampling.grouping, *filter(None, [study.data.id, study.data.id_within])]
     whole = replace(recipe, conditions=Conditions(None, {}), own=[name for name in recipe.own if name in columns])

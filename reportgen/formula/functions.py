@@ -24,7 +24,8 @@ _SPLINE_ENDS = {"intercept": TRUTHS["FALSE"], "Boundary.knots": _ABSENT}
 _DIGITS = range(-15, 16)
 _PACKAGES = ("base", "Hmisc", "rms", "splines", "stats", "survival")
 _ALIASES = {"C": "factor", "as.factor": "factor", "pmin": "min", "pmax": "max", "strat": "strata"}
-_VARIADIC = ("min", "max", "c", "strata")
+_OF_COLUMNS = {"strata": "strata(site)", "duplicated": "duplicated(id, visit)"}  # each with an example
+_VARIADIC = ("min", "max", "c", *_OF_COLUMNS)
 # Each function's arguments in order, with their defaults.
 _SIGNATURES: dict[str, dict[str, Node | None]] = {
     **{name: {"x": None} for name in ("I", "log2", "log10", "log1p", "sqrt", "exp", "abs", "mean", "factor")},
@@ -70,10 +71,11 @@ def bind(package: str, typed: str, arguments: Arguments, text: str) -> Node:
         )
     name = _ALIASES.get(typed, typed)
     if name in _VARIADIC:
-        if name == "strata" and not (arguments and all(node.kind == "column" and not key for key, node in arguments)):
+        names_columns = arguments and all(node.kind == "column" and not key for key, node in arguments)
+        if name in _OF_COLUMNS and not names_columns:
             raise InputError(
-                f"{excerpt(text)} takes only the names of columns, as in strata(site): make any other grouping a "
-                f"column with {setting('derive')}."
+                f"{excerpt(text)} takes only the names of columns, as in {_OF_COLUMNS[name]}: make any other grouping "
+                f"a column with {setting('derive')}."
             )
         fewest = 2 if name in ("min", "max") else 1
         if len(arguments) < fewest or any(keyword for keyword, _ in arguments):
@@ -177,6 +179,8 @@ def _misplaced(node: Node) -> str | None:
         return "it can only stand as a term of a formula, outside any function or power"
     if node.calls("c"):
         return "c() only lists knots, breaks, labels, or the values after %in%"
+    if node.calls("duplicated"):
+        return f"it can only be a whole condition of {setting('exclude')}"
     if node.calls("Surv"):
         return "it belongs to the left of ~"
     return None

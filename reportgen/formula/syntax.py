@@ -40,6 +40,11 @@ class Expression:
         return tuple(compared_strings([self.root]))
 
     @property
+    def finds_repeats(self) -> bool:
+        """Whether it is duplicated(), whose answer depends on the other rows."""
+        return self.root.bare.calls("duplicated")
+
+    @property
     def numeric_columns(self) -> tuple[str, ...]:
         """Those that it uses in some other way than to ask for a level by name."""
         uses = Counter(node.name for node in self.root.walk() if node.kind == "column")
@@ -174,6 +179,11 @@ def parse_expression(text: str) -> Expression:
     check_arithmetic(root.children[0] if root.calls("factor") else root)
     _refuse_learning(root, "expression", "the number")
     return Expression(root)
+
+
+def parse_exclusion(text: str) -> Expression:
+    exclusion = Expression(parse(text, "expression"))
+    return exclusion if exclusion.finds_repeats else parse_expression(text)
 
 
 def _refuse_learning(root: Node, what: str, instead: str) -> None:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from reportgen.formula.syntax import parse_expression
+from reportgen.formula.syntax import parse_exclusion
 from reportgen.formula.tree import Node
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Code, Text
@@ -15,7 +15,10 @@ _JOINS = {"both": "and", "either": "or"}
 
 def condition_in_words(prose: Prose, condition: str) -> Text:
     """As it was typed, where words could be read in two ways: arithmetic, a negation, or 'and' beside 'or'."""
-    root = parse_expression(condition).root.bare
+    parsed = parse_exclusion(condition)
+    if parsed.finds_repeats:
+        return prose.say("conditions.repeated", columns=parsed.columns)
+    root = parsed.root.bare
     clauses = [_clause(prose, each.bare) for each in (root.children if root.kind in _JOINS else [root])]
     if not all(clauses):
         return Code(" ".join(condition.split()))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reportgen.errors import InputError, listing, setting
-from reportgen.formula.syntax import parse_equation, parse_expression, parse_formula
+from reportgen.formula.syntax import parse_equation, parse_exclusion, parse_expression, parse_formula
 from reportgen.study.basics import as_level
 from reportgen.study.rules.criteria import criterion_problems
 from reportgen.study.rules.imputation import imputation_problems
@@ -78,18 +78,25 @@ def _expressions(study: Study) -> Iterator[tuple[str, str]]:
     for table in (data.derive, *(each.derive for each in sources.values())):
         yield from ((f'{setting("derive")} of "{name}"', text) for name, text in table.items())
     yield from ((f'{setting("where")} of "{name}"', each.where) for name, each in sources.items() if each.where)
-    yield from ((f'the exclusion "{reason}"', text) for reason, text in data.exclude.items())
+
+
+def _exclusions(study: Study) -> Iterator[tuple[str, str]]:
+    yield from ((f'the exclusion "{reason}"', text) for reason, text in study.data.exclude.items())
     for analysis in study.sensitivity_analysis:
         yield from ((f'the sensitivity analysis "{analysis.name}"', text) for text in analysis.exclude.values())
 
 
 def _cohort_problems(study: Study) -> Iterator[str]:
     data = study.data
-    for place, text in _expressions(study):
-        try:
-            parse_expression(text)
-        except InputError as error:
-            yield f"In {place}: {error}"
+    for texts, parsed in ((_expressions(study), parse_expression), (_exclusions(study), parse_exclusion)):
+        for place, text in texts:
+            try:
+                parsed(text)
+            except InputError as error:
+                yield f"In {place}: {error}"
+    for place, text in _exclusions(study):
+        if data.imputed_sets and parse_exclusion(text).finds_repeats:
+            yield f"In {place}: imputed sets repeat every row, so leave the duplicates out before imputing."
     for column in data.levels:
         values = data.levels[column]
         if isinstance(values, dict):

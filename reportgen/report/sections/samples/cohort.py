@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from reportgen.formula.syntax import parse_expression
+from reportgen.formula.syntax import parse_exclusion
 from reportgen.prose.speaker import Prose
 from reportgen.prose.text import Code, Text, joined, unstyled
 from reportgen.report.document import Figure
@@ -114,7 +114,7 @@ def _derivation(prose: Prose, column: str, expression: str) -> Text:
         "methods.preparation.derivation",
         label=data.labels.get(column, ""),
         name=Code(column),
-        is_reused=any(column in parse_expression(each).columns for each in expressions if each),
+        is_reused=any(column in parse_exclusion(each).columns for each in expressions if each),
         expression=_code(expression),
     )
 
