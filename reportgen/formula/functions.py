@@ -89,7 +89,8 @@ def bind(package: str, typed: str, arguments: Arguments, text: str) -> Node:
 
 
 def _unknown(name: str) -> InputError:
-    known = sorted({*_SIGNATURES, *_ALIASES, *_VARIADIC} - {"Surv"}, key=lambda each: (each.casefold(), each))
+    in_terms = {*_SIGNATURES, *_ALIASES, *_VARIADIC} - {"Surv", "duplicated"}
+    known = sorted(in_terms, key=lambda each: (each.casefold(), each))
     guess = ""
     if name in _INSTEAD:
         advice = _INSTEAD[name]

@@ -193,6 +193,7 @@ def test_the_formula_language_has_nothing_that_these_tests_leave_untried():
     nodes = [node for text in [*FORMULAS, *DERIVED.values()] for node in parse(text, "formula").walk()]
     tried = {node.name for node in nodes if node.kind == "call"} | {each for node in nodes for each in node.operators}
     assert {*functions._SIGNATURES, *functions._VARIADIC, *FUNCTIONS, *OPERATORS} - tried == {
-        "Surv",
-        "strata",
-    }  # see test_horizons
+        "Surv",  # see test_horizons
+        "strata",  # likewise
+        "duplicated",  # refused in a formula and a derived column: see test_repeated_rows
+    }
